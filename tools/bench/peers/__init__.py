@@ -1,0 +1,1 @@
+"""The programs that Krein is measured against. Each prints one JSON object as its last line."""
