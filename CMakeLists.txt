@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.22)
+project(Krein VERSION 0.1.0 DESCRIPTION "A distributed graph-embedding trainer" LANGUAGES C CXX)
+
+option(KREIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KREIN_WITH_ONEDNN "Multiply matrices with oneDNN if it is installed; Eigen is several times slower" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(cmake/Dependencies.cmake)
+
+# What the library, the program and the tests all compile with.
+add_library(krein_internal INTERFACE)
+target_include_directories(krein_internal INTERFACE src include)
+target_compile_features(krein_internal INTERFACE cxx_std_20)
+target_compile_options(krein_internal INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno)
+# GCC 12 sees overlaps that are not there inside std::string (GCC bug 105329).
+target_compile_options(krein_internal INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+target_compile_definitions(krein_internal INTERFACE KREIN_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
+target_link_libraries(krein_internal INTERFACE OpenMP::OpenMP_CXX fmt::fmt nlohmann_json::nlohmann_json)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+list(REMOVE_ITEM library_sources ${program_sources})
+if(KREIN_ONEDNN_FOUND)
+  list(FILTER library_sources EXCLUDE REGEX "gemm_eigen\\.cpp$")
+else()
+  list(FILTER library_sources EXCLUDE REGEX "gemm_onednn\\.cpp$")
+endif()
+
+add_library(krein STATIC ${library_sources})
+add_library(Krein::krein ALIAS krein)
+target_link_libraries(krein PRIVATE krein_internal ${KREIN_LIBRARIES})
+# Highway's other targets only cost build time, and its scalable vectors cannot be kept in arrays.
+target_compile_definitions(krein PRIVATE "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_BASELINE_TARGETS|HWY_EMU128|HWY_SCALAR))")
+
+add_executable(krein_program ${program_sources})
+set_target_properties(krein_program PROPERTIES OUTPUT_NAME krein)
+target_link_libraries(krein_program PRIVATE krein krein_internal CLI11::CLI11)
+
+if(KREIN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

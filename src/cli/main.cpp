@@ -1,0 +1,30 @@
+#include <cstdlib>
+#include <exception>
+#include <new>
+
+#include "cli/program.hpp"
+#include "comm/job.hpp"
+#include "core/parallel.hpp"
+
+namespace {
+
+using namespace krein;
+
+void add_commands(const cli::Command& program) { cli::add_settings(program); }
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const Job job;
+  try {
+    job.require_joined();
+    set_thread_count(available_cores(job.comm()));
+    cli::run_program(job.comm(), argc, argv, add_commands);
+    return EXIT_SUCCESS;
+  } catch (const std::bad_alloc&) {
+    job.report_failure("out of memory; spread the job over more hosts", EXIT_FAILURE);
+  } catch (const std::exception& error) {
+    job.report_failure(error.what(), EXIT_FAILURE);
+  }
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,124 @@
+// Each setting is declared here, once. The parser, `krein settings` and docs/settings.md all come from this table.
+#include "config/field.hpp"
+
+namespace krein::config {
+namespace {
+
+Allowed between(double least, double most) { return {least, most, {}}; }
+Allowed at_least(double least) { return between(least, std::numeric_limits<double>::infinity()); }
+Allowed one_of(std::vector<std::string> names) { return {.names = std::move(names)}; }
+
+constexpr OnResume kFree = OnResume::kFree;
+
+}  // namespace
+
+std::vector<Field> fields(Settings& s) {
+  // clang-format off
+  return {
+    {"method", &s.method, "link", one_of({"link", "deepwalk", "node2vec"}),
+     "What the vectors are fitted to."},
+    {"seed", &s.seed, "0", at_least(0),
+     "Fixes the split, the first weights and every sample."},
+    {"threads", &s.threads, "auto", between(1, 1024),
+     "Threads in each rank. Auto: the rank's share of the cores that it may run on.", kFree},
+
+    {"data.edges", &s.data.edges, "", {},
+     "The edges.", kFree},
+    {"data.features", &s.data.features, "", {},
+     "A row of features for each node.", kFree},
+    {"data.labels", &s.data.labels, "", {},
+     "Rows of id and label. On their own they never change the vectors.", kFree},
+    {"data.directed", &s.data.directed, "auto", {},
+     "Whether an edge points from its first node to its second. Auto: only if the file says so."},
+    {"data.bipartite", &s.data.bipartite, "false", {},
+     "Whether the two columns are separate id spaces, such as users and items."},
+
+    {"split.kind", &s.split.kind, "auto", one_of({"none", "edges", "nodes"}),
+     "What is held out. Auto: a few percent, to decide when to stop, which then rejoin the training."},
+    {"split.file", &s.split.file, "", {},
+     "Rows of id and train, valid or test. Implies `split.kind: nodes`.", kFree},
+    {"split.valid", &s.split.valid, "auto", between(0, 0.9),
+     "The share held out for validation. Auto: 0.16 of nodes or 0.05 of edges."},
+    {"split.test", &s.split.test, "auto", between(0, 0.9),
+     "The share held out for testing. Auto: 0.2 of nodes or 0.1 of edges if `split.kind` is given, else none."},
+    {"split.rejoin", &s.split.rejoin, "auto", {},
+     "Whether validation data joins the training for the cooldown. Auto: unless `split.kind` is given."},
+
+    {"model.encoder", &s.model.encoder, "auto", one_of({"table", "linear", "mlp"}),
+     "How a node becomes a vector. Auto: `mlp` with features, else `table`."},
+    {"model.similarity", &s.model.similarity, "auto", one_of({"ips"}),
+     "How two vectors are compared."},
+    {"model.dim", &s.model.dim, "auto", between(1, 16384),
+     "K. It includes the bias of `sips`, but not variances or the hyperboloid's extra coordinate."},
+    {"model.hidden", &s.model.hidden, "auto", between(1, 65536),
+     "The width of each hidden layer."},
+    {"model.dropout", &s.model.dropout, "auto", between(0, 0.95),
+     "The share of hidden units dropped in training."},
+    {"model.input_dropout", &s.model.input_dropout, "auto", between(0, 0.95),
+     "The share of features dropped in training."},
+    {"model.negative_share", &s.model.negative_share, "0.5", between(0, 1),
+     "The share of the K coordinates that `ipds` subtracts."},
+    {"model.scale", &s.model.scale, "auto", between(1e-3, 1e3),
+     "Multiplies the similarity: an inverse temperature. Auto: 1, except for `cosine`, which is bounded."},
+    {"model.context", &s.model.context, "auto", {},
+     "Whether a node has separate source and target (context) vectors. Auto: for walks."},
+
+    {"loss.kind", &s.loss.kind, "auto", one_of({"logistic"}),
+     "The likelihood of a link given its score."},
+    {"loss.negative_weight", &s.loss.negative_weight, "auto", between(1e-6, 1e9),
+     "How much all the negatives of an edge weigh together, against 1 for the edge."},
+
+    {"sample.batch", &s.sample.batch, "auto", between(1, 1e9),
+     "Edges, or walks, in a step, over all ranks."},
+    {"sample.negatives", &s.sample.negatives, "auto", between(0, 65536),
+     "Negatives scored against each edge. With 0 the Gaussian loss fits the listed pairs only."},
+    {"sample.group", &s.sample.group, "auto", between(1, 65536),
+     "Edges that share one set of negatives; 1 gives each its own."},
+    {"sample.power", &s.sample.power, "auto", between(0, 2),
+     "Negatives are drawn in proportion to their degree to this power; 0 is uniform."},
+    {"sample.exclude_neighbors", &s.sample.exclude_neighbors, "auto", {},
+     "Whether a negative that is a true neighbour is left out."},
+    {"sample.balance", &s.sample.balance, "auto", between(0, 1),
+     "An edge is drawn in proportion to 1 / (degree of its source) to this power: 0 treats edges alike, 1 nodes."},
+
+    {"walk.length", &s.walk.length, "40", between(2, 10000),
+     "Nodes in a walk."},
+    {"walk.window", &s.walk.window, "10", between(1, 1000),
+     "How far apart on a walk two nodes may be to count as a pair."},
+    {"walk.p", &s.walk.p, "1", between(1e-9, 1e9),
+     "node2vec: the step back has weight 1/p."},
+    {"walk.q", &s.walk.q, "1", between(1e-9, 1e9),
+     "node2vec: a step away from the previous node's neighbours has weight 1/q."},
+    {"walk.hierarchical", &s.walk.hierarchical, "false", {},
+     "Hierarchical softmax over a Huffman tree instead of negatives; for `ips` tables only."},
+
+    {"train.steps", &s.train.steps, "auto", between(1, 1e12),
+     "The budget. Raise it to extend a finished run.", kFree},
+    {"train.passes", &s.train.passes, "auto", between(1e-6, 1e9),
+     "The budget as passes over the edges, or walks from each node, where `train.steps` is not given.", kFree},
+    {"train.rate", &s.train.rate, "auto", between(0, 1e6),
+     "The learning rate of the encoder: Adam's for a network, row-wise Adagrad's or the Riemannian step for a table."},
+    {"train.weight_decay", &s.train.weight_decay, "auto", between(0, 1e3),
+     "Decoupled decay of a network's weights; for a table, the multiple of a touched row added to its gradient."},
+    {"train.warmup", &s.train.warmup, "auto", between(0, 1),
+     "The first share of the steps, over which the rate rises linearly: the burn-in of hyperbolic tables."},
+    {"train.cooldown", &s.train.cooldown, "auto", between(0, 1),
+     "The last share of the steps, over which the rate falls linearly to zero."},
+    {"train.precision", &s.train.precision, "auto", one_of({"float", "bf16"}),
+     "Of a network's products in training. Auto: bf16 where the processor has it.", kFree},
+
+    {"validate.every", &s.validate.every, "auto", at_least(1),
+     "Steps between rows of `metrics.jsonl`, each with a validation if anything is held out."},
+    {"validate.patience", &s.validate.patience, "5", at_least(0),
+     "Validations without a new best before the run cools down early and stops; 0 never does."},
+    {"validate.queries", &s.validate.queries, "auto", at_least(1),
+     "Validation asks about a fixed sample of at most this many nodes."},
+    {"validate.metric", &s.validate.metric, "auto", one_of({"auc", "rank", "map", "mrr", "hits10", "mse"}),
+     "What selects the model."},
+    {"evaluate.queries", &s.evaluate.queries, "auto", at_least(0),
+     "The evaluation at the end of training asks about at most this many nodes; 0 skips it.", kFree},
+  };
+  // clang-format on
+}
+
+}  // namespace krein::config

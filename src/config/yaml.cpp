@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "config/config.hpp"
+#include "config/field.hpp"
+#include "core/error.hpp"
+#include "io/file.hpp"
+
+namespace krein::config {
+namespace {
+
+constexpr Index kMaxFileBytes = Index{1} << 20U;
+constexpr int kMaxDepth = 4;
+
+/// Aliases let a small file stand for a huge tree, so the limit is on what is visited.
+constexpr int kMaxValues = 10000;
+
+class Flattener {
+ public:
+  explicit Flattener(Path source) : source_(std::move(source)) {}
+
+  void add_section(const YAML::Node& section, const std::string& prefix, int depth) {
+    for (const auto& entry : section) {
+      const std::string origin = origin_of(entry.first);
+      count_visit(origin, depth);
+      if (!entry.first.IsScalar()) fail("{}: expected a setting's name", origin);
+      const std::string key = prefix + entry.first.Scalar();
+      if (entry.second.IsMap()) {
+        add_section(entry.second, key + ".", depth + 1);
+        continue;
+      }
+      if (entry.second.IsNull()) fail("{}: {} has no value", origin, key);
+      const auto earlier = std::ranges::find(assignments_, key, &Assignment::key);
+      if (earlier != assignments_.end())
+        fail("{}: {} is repeated; it is first set at {}", origin, key, earlier->origin);
+      assignments_.push_back({key, items_of(entry.second, origin, depth), origin, source_.parent_path()});
+    }
+  }
+
+  std::string origin_of(const YAML::Node& node) const {
+    return fmt::format("{}:{}", source_.string(), node.Mark().line + 1);
+  }
+  std::vector<Assignment> take() { return std::move(assignments_); }
+
+ private:
+  std::vector<std::string> items_of(const YAML::Node& value, const std::string& origin, int depth) {
+    count_visit(origin, depth);
+    if (value.IsScalar()) return {value.Scalar()};
+    if (!value.IsSequence()) fail("{}: expected a value or a list of values", origin);
+    std::vector<std::string> items;
+    for (const YAML::Node& item : value)
+      items.push_back(fmt::format("{}", fmt::join(items_of(item, origin, depth + 1), ",")));
+    return items;
+  }
+
+  void count_visit(const std::string& origin, int depth) {
+    if (depth > kMaxDepth) fail("{}: nested deeper than the limit of {}", origin, kMaxDepth);
+    if (++visits_ > kMaxValues) fail("{}: more than the limit of {} values", origin, kMaxValues);
+  }
+
+  Path source_;
+  std::vector<Assignment> assignments_;
+  int visits_ = 0;
+};
+
+}  // namespace
+
+std::vector<Assignment> parse_yaml(const std::string& text, const Path& source) {
+  std::vector<YAML::Node> documents;
+  try {
+    documents = YAML::LoadAll(text);
+  } catch (const YAML::Exception& error) {
+    fail("{}:{}: not valid YAML: {}", source.string(), error.mark.line + 1, error.msg);
+  }
+  Flattener flattener(source);
+  for (const YAML::Node& document : documents) {
+    if (document.IsNull()) continue;
+    if (!document.IsMap()) fail("{}: expected settings in the form 'key: value'", flattener.origin_of(document));
+    flattener.add_section(document, "", 0);
+  }
+  return flattener.take();
+}
+
+std::vector<Assignment> read_yaml(const Path& path) { return parse_yaml(io::read_file(path, kMaxFileBytes), path); }
+
+std::string to_yaml(Settings settings) {
+  YAML::Node root;
+  for (const Field& field : fields(settings)) {
+    if (Path* const* path = std::get_if<Path*>(&field.value); path != nullptr && !(*path)->empty() && **path != "-") {
+      **path = std::filesystem::absolute(**path);
+    }
+    const YAML::Node value = field.is_list() ? YAML::Load(field.text()) : YAML::Node(field.text());
+    const std::string key(field.key);
+    const size_t dot = key.find('.');
+    if (dot == std::string::npos) {
+      root[key] = value;
+    } else {
+      root[key.substr(0, dot)][key.substr(dot + 1)] = value;
+    }
+  }
+  return YAML::Dump(root) + "\n";
+}
+
+}  // namespace krein::config

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <algorithm>
+#include <cassert>
+#include <span>
+#include <type_traits>
+
+#include "core/buffer.hpp"
+#include "core/types.hpp"
+
+namespace krein {
+
+/// A row-major matrix that someone else owns.
+template <class T>
+struct View {
+  T* data = nullptr;
+  Index rows = 0;
+  Index cols = 0;
+  Index stride = 0;
+
+  View() = default;
+  View(T* first, Index height, Index width, Index step) : data(first), rows(height), cols(width), stride(step) {}
+  View(T* first, Index height, Index width) : View(first, height, width, width) {}
+
+  template <class U>
+  View(const View<U>& other, std::enable_if_t<std::is_same_v<const U, T>, int> /*adds_const*/ = 0)
+      : View(other.data, other.rows, other.cols, other.stride) {}
+
+  T& operator()(Index i, Index j) const { return data[(i * stride) + j]; }
+  std::span<T> row(Index i) const { return {data + (i * stride), static_cast<size_t>(cols)}; }
+  View slice(Range range) const { return {data + (range.begin * stride), range.size(), cols, stride}; }
+  View columns(Range range) const { return {data + range.begin, rows, range.size(), stride}; }
+
+  std::span<T> flat() const {
+    assert(stride == cols || rows <= 1);
+    return {data, static_cast<size_t>(rows * cols)};
+  }
+
+  void fill(T value) const {
+    for (Index i = 0; i < rows; ++i) std::ranges::fill(row(i), value);
+  }
+
+  void copy_from(View<const T> source) const {
+    assert(source.rows == rows && source.cols == cols);
+    for (Index i = 0; i < rows; ++i) std::ranges::copy(source.row(i), row(i).begin());
+  }
+};
+
+/// A view that owns its numbers. It moves but does not copy: say `Matrix(view)` for a copy.
+template <class T>
+class Matrix : public View<T> {
+ public:
+  Matrix() = default;
+
+  /// All zeros.
+  Matrix(Index height, Index width) {
+    resize(height, width);
+    std::ranges::fill(storage_, T{});
+  }
+
+  explicit Matrix(View<const T> source) {
+    resize(source.rows, source.cols);
+    this->copy_from(source);
+  }
+
+  Matrix(const Matrix&) = delete;
+  Matrix(Matrix&& other) noexcept { swap(other); }
+  Matrix& operator=(const Matrix&) = delete;
+  Matrix& operator=(Matrix&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Matrix() = default;
+
+  /// Keeps its memory, so scratch matrices stop allocating. Rows that remain keep their values if the width does.
+  void resize(Index height, Index width) { reshape(height, width, width); }
+
+  /// The same, with every row starting on a cache line.
+  void resize_aligned(Index height, Index width) { reshape(height, width, round_up(width, 64 / sizeof(T))); }
+
+  View<T> view() const { return *this; }
+
+ private:
+  void reshape(Index height, Index width, Index step) {
+    if (height * step > std::ssize(storage_)) storage_.resize(height * step);
+    static_cast<View<T>&>(*this) = {storage_.data(), height, width, step};
+  }
+
+  void swap(Matrix& other) noexcept {
+    std::swap<View<T>>(*this, other);
+    storage_.swap(other.storage_);
+  }
+
+  Buffer<T> storage_;
+};
+
+/// A list of numbers as a matrix of one column.
+template <class List>
+auto as_column(List& list) {
+  return View<std::remove_pointer_t<decltype(list.data())>>(list.data(), std::ssize(list), 1);
+}
+
+}  // namespace krein

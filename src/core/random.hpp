@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+
+#include "core/types.hpp"
+
+namespace krein {
+
+/// SplitMix64's finaliser (Steele, Lea and Flood 2014): a bijection in which every input bit moves every output bit.
+constexpr std::uint64_t mix(std::uint64_t x) {
+  x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9ULL;
+  x = (x ^ (x >> 27U)) * 0x94D049BB133111EBULL;
+  return x ^ (x >> 31U);
+}
+
+/// Keeps the streams of one seed apart. Stored runs depend on these values, so new ones go last.
+enum class Purpose : std::uint8_t {
+  kInitial,
+  kSplit,
+  kEdges,
+  kNegatives,
+  kWalks,
+  kDropout,
+  kQueries,
+  kSolver,
+  kDataset
+};
+
+/// A stream that is a function of its keys alone, such as (seed, purpose, step, item). No state outlives a step, so
+/// results do not depend on the order of work and a checkpoint holds no generator.
+class Random {
+ public:
+  template <class... Keys>
+  explicit Random(Keys... keys) {
+    ((state_ = mix(state_ + kGolden + static_cast<std::uint64_t>(keys))), ...);
+  }
+
+  std::uint64_t bits() { return mix(state_ += kGolden); }
+
+  /// In [0, count), by Lemire's multiplication; the bias is count / 2^64.
+  Index below(Index count) {
+    return static_cast<Index>((__uint128_t{bits()} * static_cast<std::uint64_t>(count)) >> 64U);
+  }
+
+  /// In [0, 1).
+  double uniform() { return static_cast<double>(static_cast<Index>(bits() >> 11U)) * 0x1p-53; }
+
+  /// In [-bound, bound).
+  float symmetric(double bound) { return static_cast<float>(((2 * uniform()) - 1) * bound); }
+
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log1p(-uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+ private:
+  static constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15ULL;
+  std::uint64_t state_ = 0;
+};
+
+/// A keyed shuffle of [0, count) that takes no memory: a bijection on the next power of two, repeated until it lands
+/// in range (cycle walking, Black and Rogaway 2002).
+class Permutation {
+ public:
+  Permutation(Index count, Random random)
+      : count_(count),
+        mask_(std::bit_ceil(static_cast<std::uint64_t>(count)) - 1),
+        shift_((std::popcount(mask_) / 2) + 1),
+        key_(random.bits()) {}
+
+  Index operator()(Index position) const {
+    auto x = static_cast<std::uint64_t>(position);
+    do {
+      for (unsigned round = 0; round < 4; ++round) {
+        x = ((x + std::rotl(key_, static_cast<int>(16 * round))) * 0xBF58476D1CE4E5B9ULL) & mask_;
+        x ^= x >> shift_;
+      }
+    } while (static_cast<Index>(x) >= count_);
+    return static_cast<Index>(x);
+  }
+
+ private:
+  Index count_;
+  std::uint64_t mask_;
+  unsigned shift_;
+  std::uint64_t key_;
+};
+
+}  // namespace krein

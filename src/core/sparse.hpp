@@ -1,0 +1,71 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/buffer.hpp"
+#include "core/types.hpp"
+
+namespace krein {
+
+/// Compressed sparse rows: adjacency, sparse features, labels and listed pairs.
+struct SparseRows {
+  Buffer<Index> offsets = {0};  ///< rows + 1
+  Buffer<Node> columns;
+  Buffer<float> values;  ///< one for each column, or none when all are 1
+
+  Index rows() const { return std::ssize(offsets) - 1; }
+  Index entries() const { return offsets.back(); }
+  Range range(Index row) const { return {offsets[row], offsets[row + 1]}; }
+  Index degree(Index row) const { return range(row).size(); }
+  std::span<const Node> row(Index row) const { return std::span(columns).subspan(offsets[row], degree(row)); }
+  float value(Index entry) const { return values.empty() ? 1.0F : values[entry]; }
+
+  double row_sum(Index row) const {
+    if (values.empty()) return static_cast<double>(degree(row));
+    double sum = 0;
+    for (Index entry = offsets[row]; entry < offsets[row + 1]; ++entry) sum += values[entry];
+    return sum;
+  }
+
+  /// Rows are built by adding entries, all with a value or all without, and then ending the row.
+  void add(Node column) { columns.push_back(column); }
+  void add(Node column, float value) {
+    columns.push_back(column);
+    values.push_back(value);
+  }
+  void add_entry_of(const SparseRows& source, Index entry) {
+    columns.push_back(source.columns[entry]);
+    if (!source.values.empty()) values.push_back(source.values[entry]);
+  }
+  void end_row() { offsets.push_back(std::ssize(columns)); }
+
+  void append_row_of(const SparseRows& source, Index row) {
+    const auto [begin, end] = source.range(row);
+    columns.insert(columns.end(), source.columns.begin() + begin, source.columns.begin() + end);
+    if (!source.values.empty()) values.insert(values.end(), source.values.begin() + begin, source.values.begin() + end);
+    end_row();
+  }
+
+  void clear() {
+    offsets.assign(1, 0);
+    columns.clear();
+    values.clear();
+  }
+};
+
+/// Many short strings in two arrays.
+struct Strings {
+  Buffer<Index> offsets = {0};
+  Buffer<char> bytes;
+
+  Index size() const { return std::ssize(offsets) - 1; }
+  std::string_view operator[](Index i) const { return {bytes.data() + offsets[i], bytes.data() + offsets[i + 1]}; }
+
+  void push_back(std::string_view text) {
+    bytes.insert(bytes.end(), text.begin(), text.end());
+    offsets.push_back(std::ssize(bytes));
+  }
+};
+
+}  // namespace krein

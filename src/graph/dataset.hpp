@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/matrix.hpp"
+#include "core/sparse.hpp"
+#include "graph/partition.hpp"
+
+// Everything here holds the rows of the nodes that this rank owns: row i is node `partition.owned().begin + i`.
+namespace krein {
+
+/// The order of node numbers: shorter ids first, then by bytes, which is numeric order for plain integers.
+constexpr bool id_before(std::string_view a, std::string_view b) {
+  return a.size() != b.size() ? a.size() < b.size() : a < b;
+}
+
+/// The nodes of a graph. A bipartite graph has two id spaces: all its sources, in order, and then all its targets.
+struct Nodes {
+  Partition partition;
+  Strings ids;
+  Index first_target = 0;  ///< 0 unless the graph is bipartite
+
+  Index total() const { return partition.total(); }
+  Range owned() const { return partition.owned(); }
+  bool bipartite() const { return first_target > 0; }
+
+  /// The nodes that this one may link to.
+  Range opposite(Index node) const {
+    if (!bipartite()) return {0, total()};
+    return node < first_target ? Range{first_target, total()} : Range{0, first_target};
+  }
+};
+
+/// Dense or sparse, never both. Sparse rows have ascending columns and explicit values.
+struct Features {
+  Index dim = 0;  ///< 0 when there are none
+  bool is_sparse = false;
+  Matrix<float> dense;
+  SparseRows sparse;
+
+  Index rows() const { return is_sparse ? sparse.rows() : dense.rows; }
+};
+
+struct Labels {
+  std::vector<std::string> classes;  ///< all of them, on every rank, in the order of ids; empty without labels
+  SparseRows of_node;                ///< each node's classes, ascending; no rows without labels
+};
+
+enum class Role : std::uint8_t { kTrain, kValid, kTest };
+
+struct Dataset {
+  Nodes nodes;
+
+  /// Each node's neighbours, ascending, distinct and without itself; with values if the graph is weighted. An
+  /// undirected edge is in both its rows, and a directed one in its source's. A bipartite graph is undirected.
+  SparseRows edges;
+  bool directed = false;
+  bool weighted = false;
+
+  Features features;
+  Labels labels;
+  Buffer<Role> roles;  ///< for each node; all train unless nodes are held out
+};
+
+/// Edges held out of training, in the form of `Dataset::edges`. Each edge is in the dataset or in one of these.
+struct HeldOut {
+  SparseRows valid;
+  SparseRows test;
+};
+
+}  // namespace krein

@@ -1,0 +1,47 @@
+#include "graph/repartition.hpp"
+
+#include <numeric>
+
+namespace krein {
+
+Partition balanced_partition(const Comm& comm, const Partition& current, const SparseRows& edges, double node_cost) {
+  if (comm.is_alone()) return current;
+  // Whole numbers, so that the cuts do not depend on where the rows are now.
+  const auto cost = [&](Index row) { return edges.degree(row) + std::max<Index>(1, static_cast<Index>(node_cost)); };
+  Index mine = 0;
+  for (Index row = 0; row < edges.rows(); ++row) mine += cost(row);
+  const std::vector<Index> before = comm.offsets(mine);
+  const double share = static_cast<double>(before.back()) / comm.size();
+
+  // A node goes to the rank in whose share its middle lies.
+  std::vector<Index> starts(comm.size() + 1, 0);
+  Index position = before[comm.rank()];
+  for (Index row = 0; row < edges.rows(); position += cost(row++)) {
+    const double middle = static_cast<double>(position) + (static_cast<double>(cost(row)) / 2);
+    ++starts[std::min(static_cast<int>(middle / share), comm.size() - 1)];
+  }
+  comm.all_reduce(std::span(starts));
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), Index{0});
+  return {std::move(starts), comm.rank()};
+}
+
+Repartition::Repartition(const Comm& comm, const Partition& from, Partition to)
+    : to_(std::move(to)), unchanged_(from == to_), route_(comm) {
+  if (unchanged_) return;
+  route_.plan(from.owned().size(), [&](Index row) { return to_.owner(from.owned().begin + row); });
+}
+
+void Repartition::apply(Dataset& dataset) const {
+  apply_ragged(dataset.nodes.ids);
+  apply_ragged(dataset.edges);
+  apply(dataset.roles);
+  if (!dataset.labels.classes.empty()) apply_ragged(dataset.labels.of_node);
+  if (dataset.features.is_sparse) {
+    apply_ragged(dataset.features.sparse);
+  } else if (dataset.features.dim > 0) {
+    apply(dataset.features.dense);
+  }
+  dataset.nodes.partition = to_;
+}
+
+}  // namespace krein

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "comm/route.hpp"
+#include "graph/dataset.hpp"
+
+namespace krein {
+
+/// The partition in which ranks have equal shares of the edges, counting each node as `node_cost` edges more.
+Partition balanced_partition(const Comm& comm, const Partition& current, const SparseRows& edges, double node_cost);
+
+/// Hands rows to their owners in another partition of the same nodes. All calls are collective.
+class Repartition {
+ public:
+  Repartition(const Comm& comm, const Partition& from, Partition to);
+
+  void apply(Dataset& dataset) const;
+
+  /// For `SparseRows` and `Strings`.
+  template <class Rows>
+  void apply_ragged(Rows& rows) const {
+    if (unchanged_) return;
+    Rows moved;
+    route_.send_rows(rows, moved);
+    rows = std::move(moved);
+  }
+
+  template <class T>
+  void apply(Matrix<T>& rows) const {
+    if (unchanged_) return;
+    Matrix<T> moved;
+    moved.resize(route_.arrived(), rows.cols);
+    route_.send_rows<T>(rows, moved);
+    rows = std::move(moved);
+  }
+
+  template <class T>
+  void apply(Buffer<T>& values) const {
+    if (unchanged_) return;
+    Buffer<T> moved(route_.arrived());
+    route_.send_rows<T>(as_column(values), as_column(moved));
+    values = std::move(moved);
+  }
+
+ private:
+  Partition to_;
+  bool unchanged_;
+  Route route_;
+};
+
+}  // namespace krein

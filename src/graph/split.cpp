@@ -1,0 +1,170 @@
+#include "graph/split.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "core/random.hpp"
+#include "graph/repartition.hpp"
+
+namespace krein {
+namespace {
+
+/// Edges asked about at once, which bounds the memory of a split.
+constexpr Index kEdgesPerRound = Index{1} << 22U;
+
+struct Arc {
+  Node source;
+  Node target;
+};
+
+/// Calls `visit(first_entry, arcs)` for runs of this rank's edges, equally often on all ranks.
+template <class Visit>
+void in_rounds(const Comm& comm, const Dataset& dataset, const Visit& visit) {
+  const SparseRows& edges = dataset.edges;
+  const Index rounds = comm.max(divide_up(edges.entries(), kEdgesPerRound));
+  Buffer<Arc> arcs;
+  for (Index round = 0, row = 0; round < rounds; ++round) {
+    const Range entries = Range{0, edges.entries()}.piece(round, rounds);
+    arcs.clear();
+    for (Index entry = entries.begin; entry < entries.end; ++entry) {
+      while (entry >= edges.offsets[row + 1]) ++row;
+      arcs.push_back({static_cast<Node>(dataset.nodes.owned().begin + row), edges.columns[entry]});
+    }
+    visit(entries.begin, arcs);
+  }
+}
+
+void draw_node_roles(const Settings& settings, Dataset& dataset) {
+  const auto count = [&](double share) { return std::lround(share * static_cast<double>(dataset.nodes.total())); };
+  const Index tests = count(*settings.split.test);
+  const Index held = tests + count(*settings.split.valid);
+  const Permutation shuffled(dataset.nodes.total(), Random(settings.seed, Purpose::kSplit));
+  for (Index row = 0; row < std::ssize(dataset.roles); ++row) {
+    const Index place = shuffled(dataset.nodes.owned().begin + row);
+    if (place < held) dataset.roles[row] = place < tests ? Role::kTest : Role::kValid;
+  }
+}
+
+Buffer<Role> roles_from_ends(const Comm& comm, const Dataset& dataset) {
+  Buffer<Role> roles(dataset.edges.entries());
+  const auto role_of = [&](Node node) { return dataset.roles[node - dataset.nodes.owned().begin]; };
+  in_rounds(comm, dataset, [&](Index first, const Buffer<Arc>& arcs) {
+    const Buffer<Role> far_ends = ask(
+        comm, arcs, [&](Arc arc) { return dataset.nodes.partition.owner(arc.target); },
+        [&](Arc arc) { return role_of(arc.target); });
+    for (Index i = 0; i < std::ssize(arcs); ++i) roles[first + i] = std::max(role_of(arcs[i].source), far_ends[i]);
+  });
+  return roles;
+}
+
+/// Each edge draws a lot, and low lots are held out. A node's highest lot, each way, stays whatever its value.
+Buffer<Role> draw_edge_roles(const Comm& comm, const Settings& settings, const Dataset& dataset) {
+  const Range owned = dataset.nodes.owned();
+  const auto target_owner = [&](Arc arc) { return dataset.nodes.partition.owner(arc.target); };
+  const Random stream(settings.seed, Purpose::kSplit);
+  const std::uint64_t key = Random(stream).bits();
+  // Opposite arcs share a lot: a symmetric model would read a held-out arc off its reverse.
+  const auto lot = [&](Arc arc) {
+    const std::uint64_t pair =
+        (std::uint64_t{std::min(arc.source, arc.target)} << 32U) | std::max(arc.source, arc.target);
+    return static_cast<float>(mix(key + pair) >> 40U) * 0x1p-24F;
+  };
+
+  Buffer<float> highest_out(owned.size(), 0);
+  Buffer<float> highest_in(dataset.directed ? owned.size() : 0, 0);
+  in_rounds(comm, dataset, [&](Index /*first*/, const Buffer<Arc>& arcs) {
+    const auto raise = [&](float& highest, Arc arc) { highest = std::max(highest, lot(arc)); };
+    for (const Arc arc : arcs) raise(highest_out[arc.source - owned.begin], arc);
+    if (!dataset.directed) return;
+    for (const Arc arc : scatter(comm, arcs, target_owner)) raise(highest_in[arc.target - owned.begin], arc);
+  });
+
+  const Buffer<float>& highest_at_target = dataset.directed ? highest_in : highest_out;
+  Buffer<Role> roles(dataset.edges.entries(), Role::kTrain);
+  const double held_share = *settings.split.test + *settings.split.valid;
+  in_rounds(comm, dataset, [&](Index first, const Buffer<Arc>& arcs) {
+    Buffer<Arc> candidates;
+    Buffer<Index> entries;
+    for (Index i = 0; i < std::ssize(arcs); ++i) {
+      if (lot(arcs[i]) >= held_share || lot(arcs[i]) == highest_out[arcs[i].source - owned.begin]) continue;
+      candidates.push_back(arcs[i]);
+      entries.push_back(first + i);
+    }
+    const Buffer<float> highest =
+        ask(comm, candidates, target_owner, [&](Arc arc) { return highest_at_target[arc.target - owned.begin]; });
+    for (Index i = 0; i < std::ssize(candidates); ++i) {
+      const float drawn = lot(candidates[i]);
+      if (drawn != highest[i]) roles[entries[i]] = drawn < *settings.split.test ? Role::kTest : Role::kValid;
+    }
+  });
+  return roles;
+}
+
+/// Compacts the training edges in place.
+HeldOut take_out(SparseRows& edges, const Buffer<Role>& roles) {
+  HeldOut held;
+  Index kept = 0;
+  for (Index row = 0, entry = 0; row < edges.rows(); ++row) {
+    for (; entry < edges.offsets[row + 1]; ++entry) {
+      if (roles[entry] != Role::kTrain) {
+        (roles[entry] == Role::kValid ? held.valid : held.test).add_entry_of(edges, entry);
+        continue;
+      }
+      if (!edges.values.empty()) edges.values[kept] = edges.values[entry];
+      edges.columns[kept++] = edges.columns[entry];
+    }
+    edges.offsets[row + 1] = kept;
+    held.valid.end_row();
+    held.test.end_row();
+  }
+  edges.columns.resize(kept);
+  if (!edges.values.empty()) edges.values.resize(kept);
+  return held;
+}
+
+}  // namespace
+
+HeldOut split_dataset(const Comm& comm, const Settings& settings, Dataset& dataset) {
+  HeldOut held;
+  if (*settings.split.kind == "nodes") {
+    if (settings.split.file.empty()) draw_node_roles(settings, dataset);
+    held = take_out(dataset.edges, roles_from_ends(comm, dataset));
+  } else if (*settings.split.kind == "edges") {
+    held = take_out(dataset.edges, draw_edge_roles(comm, settings, dataset));
+  } else {
+    held.valid.offsets.assign(dataset.edges.offsets.size(), 0);
+    held.test = held.valid;
+  }
+
+  // Edges are a rank's share of the samples and nodes its share of the memory: give the two an equal say.
+  const auto mean_degree =
+      static_cast<double>(comm.sum(dataset.edges.entries())) / static_cast<double>(dataset.nodes.total());
+  const Partition& current = dataset.nodes.partition;
+  const Repartition repartition(comm, current, balanced_partition(comm, current, dataset.edges, mean_degree));
+  repartition.apply(dataset);
+  repartition.apply_ragged(held.valid);
+  repartition.apply_ragged(held.test);
+  return held;
+}
+
+SparseRows merge_edges(const SparseRows& first, const SparseRows& second) {
+  SparseRows merged;
+  merged.offsets.reserve(first.offsets.size());
+  merged.columns.reserve(first.entries() + second.entries());
+  merged.values.reserve(first.values.size() + second.values.size());
+  for (Index row = 0; row < first.rows(); ++row) {
+    auto [a, a_end] = first.range(row);
+    auto [b, b_end] = second.range(row);
+    while (a < a_end || b < b_end) {
+      if (b == b_end || (a < a_end && first.columns[a] < second.columns[b])) {
+        merged.add_entry_of(first, a++);
+      } else {
+        merged.add_entry_of(second, b++);
+      }
+    }
+    merged.end_row();
+  }
+  return merged;
+}
+
+}  // namespace krein

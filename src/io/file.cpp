@@ -1,0 +1,77 @@
+#include "io/file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "core/error.hpp"
+
+namespace krein::io {
+
+void fail_with_errno(std::string_view action, const Path& path) {
+  const char* reason = std::strerror(errno);
+  fail("cannot {} {}: {}", action, path.string(), reason);
+}
+
+AtomicFile::AtomicFile(Path path) : path_(std::move(path)) {
+  // Renaming onto a link or a device would replace it instead of writing to it.
+  if (std::filesystem::exists(path_)) {
+    if (!std::filesystem::is_regular_file(path_)) fail("cannot write {}: it is not a regular file", path_.string());
+    path_ = std::filesystem::canonical(path_);
+  }
+  draft_ = fmt::format("{}.{}{}", path_.string(), getpid(), kDraftSuffix);
+  descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+  if (descriptor_ < 0) fail_with_errno("write", path_);
+}
+
+AtomicFile::~AtomicFile() {
+  close(descriptor_);
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0) fail_with_errno("write", path_);
+    bytes.remove_prefix(written);
+  }
+}
+
+void AtomicFile::commit() {
+  if (fsync(descriptor_) != 0 || rename(draft_.c_str(), path_.c_str()) != 0) fail_with_errno("write", path_);
+  draft_.clear();
+  sync(std::filesystem::absolute(path_).parent_path());
+}
+
+void write_file(const Path& path, std::string_view content) {
+  AtomicFile file(path);
+  file.write(content);
+  file.commit();
+}
+
+std::string read_file(const Path& path, Index limit) {
+  std::ifstream file(path, std::ios::binary);
+  std::string content;
+  for (std::array<char, 4096> block{}; file;) {
+    file.read(block.data(), block.size());
+    content.append(block.data(), file.gcount());
+    if (std::ssize(content) > limit) fail("{} is larger than the limit of {} bytes", path.string(), limit);
+  }
+  if (!file.eof()) fail_with_errno("read", path);
+  return content;
+}
+
+void sync(const Path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) fail_with_errno("open", path);
+  // EINVAL: this file system has nothing to sync for a folder.
+  const bool synced = fsync(descriptor) == 0 || errno == EINVAL;
+  close(descriptor);
+  if (!synced) fail_with_errno("write", path);
+}
+
+}  // namespace krein::io
