@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,10 @@ from bench.peers.encoder import Encoder, Features
 Config = dict[str, Any]
 NARROW = 256  # sparse features no wider than this are quicker as dense ones
 WARM_STEPS = 20  # left out of the step rate: oneDNN compiles its kernels in them
+LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {  # of scores (groups, group, 1) and (groups, group, negatives)
+    "logistic": lambda near, far: softplus(-near).mean() + softplus(far).sum(-1).mean(),
+    "ranking": lambda near, far: softplus(far - near).mean(),
+}
 
 
 def read_config(path: Path, settings: list[str]) -> Config:
@@ -63,11 +68,7 @@ def batch_loss(encoder: Encoder, features: Features, sampler: Sampler, kind: str
     query = encoder.query(anchors)
     near = (query * encoder.key(neighbors)).sum(1).view(groups, -1, 1)
     far = query.view(groups, sampler.group, -1) @ encoder.key(negatives).view(groups, sampler.negatives, -1).mT
-    if kind == "ranking":
-        return softplus(far - near).mean()
-    if kind == "logistic":
-        return (softplus(-near).sum() + softplus(far).sum()) / sampler.batch
-    raise SystemExit(f"loss.kind is {kind}; the PyTorch peer has logistic and ranking")
+    return LOSSES[kind](near, far)
 
 
 @torch.no_grad()
