@@ -62,10 +62,10 @@ FEATURES = [
            (krein.unseen, graph, ""), None, [at_least("auc", auc + 2)])
       for graph, auc in (("cora", 83.1), ("dblp-citation", 85.1))),
     *(Case(f"recipe-{graph}", f"time to AUC {auc}; PyTorch running the same recipe", (2, 5),
-           (krein.unseen, graph, f"quick/{graph}"), (peer.pytorch, graph, f"quick/{graph}"),
+           (krein.unseen, graph, f"quick/{graph}"), (peer.replay, graph, f"quick/{graph}"),
            [at_least("auc", auc), sooner(2)])
       for graph, auc in PAPER_AUC.items()),
-    *(Case(f"paper-{graph}", f"time to AUC {auc}; PyTorch running the paper's recipe", (0, 40),
+    *(Case(f"paper-{graph}", f"time to AUC {auc}; PyTorch running the paper's recipe", (0, 45),
            (krein.unseen, graph, f"quick/{graph}"), (peer.pytorch, graph, f"{PAPER} validate.every=500", auc),
            [at_least("auc", auc), sooner(15)], slow=True)
       for graph, auc in PAPER_AUC.items()),
@@ -84,7 +84,7 @@ HIERARCHIES = [
 ]
 
 SCALE = [
-    Case("biggraph", "com-dblp, K=128, one rank; PyTorch-BigGraph", (15, 35),
+    Case("biggraph", "com-dblp, K=128, one rank; PyTorch-BigGraph", (15, 40),
          (krein.table, "com-dblp", "com-dblp"), BIGGRAPH, [at_least("mrr", 0.496), sooner(6)]),
     Case("biggraph-ranks", "com-dblp, K=128, two ranks; PyTorch-BigGraph", (15, 0),
          (krein.table, "com-dblp", "com-dblp", 2), BIGGRAPH, [at_least("mrr", 0.496), sooner(6)]),
@@ -115,7 +115,7 @@ WALKS = [
     Case("long-blogcatalog", "the same, trained longer; gensim", (40, 0),
          (krein.table, "blogcatalog", "long/blogcatalog"), GENSIM,
          [at_least("micro", 42), at_least("macro", 28), sooner(1)]),
-    Case("deepwalk-ppi", "no setting but the method; gensim", (6, 15),
+    Case("deepwalk-ppi", "no setting but the method; gensim", (6, 12),
          (krein.table, "ppi", "method=deepwalk"), (peer.table, "ppi", "deepwalk", 10), SAME_F1),
     *(Case(f"node2vec-{graph}", f"p={p}, q={q}; PecanPy", seconds,
            (krein.table, graph, f"blogcatalog method=node2vec walk.p={p} walk.q={q}"),
@@ -124,16 +124,16 @@ WALKS = [
     *(Case(name, f"DeepWalk on tables that do not fit the cache; gensim with {walks} of its 10 walks a node", seconds,
            (krein.table, "com-dblp", recipe), (peer.table, "com-dblp", "deepwalk", walks),
            [ahead("mrr"), sooner(10)], slow=True)
-      for name, walks, recipe, seconds in (("deepwalk-com-dblp", 10, "blogcatalog", (100, 1500)),
-                                           ("one-walk-com-dblp", 1, "blogcatalog train.passes=1", (20, 160)))),
+      for name, walks, recipe, seconds in (("deepwalk-com-dblp", 10, "blogcatalog", (150, 2400)),
+                                           ("one-walk-com-dblp", 1, "blogcatalog train.passes=1", (25, 240)))),
 ]
 
 CLASSICAL = [
     Case("eigenmaps", "all of com-dblp, K=32; SciPy's eigsh", (15, 40),
          (krein.eigenmaps, FULL_DBLP), (peer.eigenmaps, FULL_DBLP), [near("eigenvalues", 1e-6), sooner(4)]),
-    Case("spreading", "all of com-dblp, 32 classes, 50 rounds, solver alone; SciPy", (4, 5),
+    Case("spreading", "all of com-dblp, 32 classes, 50 rounds, solver alone; SciPy", (4, 3),
          (krein.spreading, FULL_DBLP, 0.9, 50), (peer.spreading, FULL_DBLP, 0.9, 50), [same_answers(0.99), sooner(5)]),
-    Case("mds-cora", "the largest component, K=2; scikit-learn's SMACOF", (3, 12),
+    Case("mds-cora", "the largest component, K=2; scikit-learn's SMACOF", (3, 7),
          (krein.mds, "cora", MDS), (peer.smacof, "cora"), [ratio("stress", 1, upper=True), sooner(20)]),
     Case("mds-com-dblp", "all of it, K=2", (30, 0),
          (krein.timed, FULL_DBLP, MDS), None, [at_most("seconds", 60)]),

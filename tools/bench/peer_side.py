@@ -10,12 +10,21 @@ def served(bench: Workbench) -> Run:
     return bench.train(inputs.with_features(bench, "wordnet-words"), recipe)
 
 
-def pytorch(bench: Workbench, graph: str, recipe: str, target: float = 0) -> Figures:
-    """With a target, the time until the test AUC reaches it, or else of the whole recipe."""
+def neural(bench: Workbench, graph: str, *arguments: object) -> Figures:
     files = *inputs.with_features(bench, graph), "--split", inputs.file(bench, graph, "split.tsv")
-    figures = bench.peer("neural", *recipe_arguments(recipe), *files, "--target", target)
+    figures = bench.peer("neural", *arguments, *files)
     figures["seconds"] -= figures.pop("unclocked_seconds")
     return figures
+
+
+def pytorch(bench: Workbench, graph: str, recipe: str, target: float = 0) -> Figures:
+    """With a target, the time until the test AUC reaches it, or of the whole recipe if it never does."""
+    return neural(bench, graph, *recipe_arguments(recipe), "--target", target)
+
+
+def replay(bench: Workbench, graph: str, recipe: str) -> Figures:
+    """PyTorch on the resolved config of Krein's run, so that it also follows what Krein chose from the data."""
+    return neural(bench, graph, bench.train(inputs.with_split(bench, graph), recipe).folder / "config.yaml")
 
 
 def product(bench: Workbench) -> Figures:

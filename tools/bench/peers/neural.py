@@ -29,6 +29,9 @@ LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {  # of scores (groups, 
 
 def read_config(path: Path, settings: list[str]) -> Config:
     config: Config = yaml.safe_load(path.read_text())
+    for name, values in config.items():
+        if isinstance(values, dict):
+            config[name] = {key: value for key, value in values.items() if value != "auto"}
     for setting in settings:
         key, value = setting.split("=", 1)
         section, name = key.split(".")
@@ -45,7 +48,8 @@ class Sampler:
     """Draws a batch as anchors (batch), their neighbours (batch) and negatives (batch / group, negatives), joined."""
 
     def __init__(self, graph: sp.csr_array, sample: Config) -> None:
-        self.batch, self.negatives, self.group = sample["batch"], sample["negatives"], sample["group"]
+        self.batch, self.negatives = sample["batch"], sample["negatives"]
+        self.group = min(sample["group"], self.batch)
         self.edges = np.stack(graph.nonzero()).astype(np.int64)
         degree = np.diff(graph.indptr).astype(float)
         self.edge_mass = np.cumsum(degree[self.edges[0]] ** -sample.get("balance", 0))
