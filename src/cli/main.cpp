@@ -10,7 +10,10 @@ namespace {
 
 using namespace krein;
 
-void add_commands(const cli::Command& program) { cli::add_settings(program); }
+void add_commands(const cli::Command& program) {
+  cli::add_inspect(program);
+  cli::add_settings(program);
+}
 
 }  // namespace
 

@@ -51,7 +51,33 @@ class Route {
     send_rows<T>(grouped, as_column(arrivals));
   }
 
-  /// The same for rows of differing length.
+  /// Sends the text `item(i)` for each item.
+  template <class Item>
+  Strings send_strings(const Item& item) const {
+    Strings grouped;
+    for (const Index i : items_by_place()) grouped.push_back(item(i));
+    Strings arrivals;
+    send_rows(grouped, arrivals);
+    return arrivals;
+  }
+
+  /// Takes one answer for each arrival, and returns one for each item.
+  template <class T>
+  Buffer<T> reply(const Buffer<T>& answers) const {
+    Buffer<T> replies(sent());
+    reply_rows<T>(as_column(answers), as_column(replies));
+    Buffer<T> by_item(sent());
+    for (Index i = 0; i < sent(); ++i) by_item[i] = replies[places_[i]];
+    return by_item;
+  }
+
+  Buffer<Index> items_by_place() const {
+    Buffer<Index> items(places_.size());
+    for (Index i = 0; i < sent(); ++i) items[places_[i]] = i;
+    return items;
+  }
+
+  /// Rows of differing length, in the order of their places.
   void send_rows(const SparseRows& rows, SparseRows& arrivals) const { move(rows, sent_, arrivals, arrived_); }
   void reply_rows(const SparseRows& answers, SparseRows& replies) const { move(answers, arrived_, replies, sent_); }
   void send_rows(const Strings& rows, Strings& arrivals) const { move(rows, sent_, arrivals, arrived_); }
@@ -104,11 +130,7 @@ auto ask(const Comm& comm, const List& questions, const RankOf& rank_of, const A
   route.send([&](Index i) { return questions[i]; }, asked);
   Buffer<Reply> answers(asked.size());
   std::ranges::transform(asked, answers.begin(), answer);
-  Buffer<Reply> replies(questions.size());
-  route.reply_rows<Reply>(as_column(answers), as_column(replies));
-  answers.resize(questions.size());
-  for (Index i = 0; i < route.sent(); ++i) answers[i] = replies[route.place(i)];
-  return answers;
+  return route.reply(answers);
 }
 
 }  // namespace krein

@@ -47,8 +47,29 @@ struct DataSettings {
   Path edges;
   Path features;
   Path labels;
+  Path nodes;
   Auto<bool> directed;
   bool bipartite{};
+  Auto<bool> weighted;
+  Auto<std::string> scaling;
+
+  Auto<std::string> format;
+  std::string columns;
+  Auto<bool> header;
+  Auto<std::string> delimiter;
+  Auto<std::string> decimal;
+  Auto<bool> comments;
+
+  Auto<std::string> feature_format;
+  Auto<std::string> feature_ids;
+  std::string feature_columns;
+  Auto<bool> feature_header;
+  Auto<Index> first_row;
+  Auto<Index> first_index;
+  double missing_features{};
+
+  std::string label_columns;
+  Auto<bool> label_header;
 };
 
 struct SplitSettings {

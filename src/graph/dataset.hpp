@@ -42,6 +42,16 @@ struct Features {
   SparseRows sparse;
 
   Index rows() const { return is_sparse ? sparse.rows() : dense.rows; }
+
+  /// Calls `visit(column, value)` in the order of the columns.
+  template <class Visit>
+  void for_each_nonzero(Index row, const Visit& visit) const {
+    const Range range = is_sparse ? sparse.range(row) : Range{0, dense.cols};
+    for (Index i = range.begin; i < range.end; ++i) {
+      const float value = is_sparse ? sparse.values[i] : dense(row, i);
+      if (value != 0) visit(is_sparse ? Index{sparse.columns[i]} : i, value);
+    }
+  }
 };
 
 struct Labels {

@@ -3,10 +3,39 @@
 #include "core/settings.hpp"
 #include "graph/dataset.hpp"
 
+// Everything here is collective, reads each rank's own part of a file, and logs how it read it.
 namespace krein::io {
 
-/// Reads the files of `data.*` and `split.file`, each rank its own part, and logs how it read them. Collective.
-/// Sets `data.directed` from the file where the user did not. Weights may have either sign under the Gaussian loss.
-Dataset load_dataset(const Comm& comm, Settings& settings);
+/// What became of the rows of an edge file, over all ranks. An undirected edge counts once.
+struct EdgeCounts {
+  Index listed = 0;
+  Index kept = 0;
+  Index repeats = 0;
+  Index both_directions = 0;
+  Index self_loops = 0;  ///< distinct
+  Index zeros = 0;
+};
+
+/// Reads the files of `data.*` and `split.file`. Sets `data.directed` and `data.first_index` from the files where the
+/// user did not. Weights may have either sign under the Gaussian loss.
+Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts = nullptr);
+
+/// The nodes of a feature file, in the order of their ids, and their features in the form that a model was trained
+/// on: `dim` wide, and sparse or dense. Indices that a sparse file has beyond `dim` are dropped and counted.
+struct FeaturedNodes {
+  Nodes nodes;
+  Features features;
+};
+FeaturedNodes load_features(const Comm& comm, const Path& path, const DataSettings& data, Index dim, bool sparse);
+
+enum class UnknownIds : std::uint8_t { kRefuse, kDropEdge };
+
+/// The edges of another file among these nodes, in the form of `Dataset::edges` and on the nodes' partition. The file
+/// is read as `data.*` says, and is directed only if `data.directed` is.
+SparseRows load_edges(const Comm& comm, const Path& path, const Settings& settings, const Nodes& nodes,
+                      UnknownIds unknown = UnknownIds::kRefuse);
+
+/// Rows of `id label` for these nodes. Rows of other ids are dropped and counted.
+Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes);
 
 }  // namespace krein::io

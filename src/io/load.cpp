@@ -1,0 +1,212 @@
+#include "io/load.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/log.hpp"
+#include "graph/repartition.hpp"
+#include "io/lists.hpp"
+#include "io/read/annotations.hpp"
+#include "io/read/formats.hpp"
+
+namespace krein::io {
+namespace {
+
+bool fits_observations(const Settings& settings) {
+  return settings.loss.kind.is_set() && *settings.loss.kind == "gaussian";
+}
+
+/// In a bipartite graph only an id that names its side can be a new node.
+void add_nodes(Dictionary& dictionary, const Strings& ids, bool bipartite) {
+  IdBatch batch;
+  for (Index i = 0; i < ids.size(); ++i) {
+    std::string_view id = ids[i];
+    const Side side = bipartite ? strip_side(id) : Side::kSource;
+    if (side != Side::kEither) batch.add(id, side);
+  }
+  dictionary.tickets(batch);
+}
+
+void add_nodes(Dictionary& dictionary, FeatureFile& file, bool bipartite) {
+  file.blocks.resize(file.input.comm().max(std::ssize(file.blocks)));
+  for (const FeatureBlock& block : file.blocks) add_nodes(dictionary, block.ids, bipartite);
+}
+
+void redeem(const Dictionary& dictionary, std::vector<Entries>& blocks) {
+  std::vector<std::span<Node>> lists(blocks.size());
+  std::ranges::transform(blocks, lists.begin(), [](Entries& block) { return std::span(block.ends); });
+  dictionary.redeem(lists);
+}
+
+/// Returns how many it dropped.
+Index drop_unknown(Entries& block) {
+  Index kept = 0;
+  for (Index i = 0; i < block.size(); ++i) {
+    if (block.ends[2 * i] == kUnknownNode || block.ends[(2 * i) + 1] == kUnknownNode) continue;
+    std::copy_n(&block.ends[2 * i], 2, &block.ends[2 * kept]);
+    if (!block.weights.empty()) block.weights[kept] = block.weights[i];
+    ++kept;
+  }
+  const Index dropped = block.size() - kept;
+  block.ends.resize(2 * kept);
+  if (!block.weights.empty()) block.weights.resize(kept);
+  return dropped;
+}
+
+Assembly assembly_of(EdgeFile& file, const Nodes& nodes, bool directed) {
+  return {
+      file.input.comm(), std::move(file.blocks), nodes.total(), nodes.total(), {!directed, true, file.signed_weights}};
+}
+
+void log_edges(const EdgeFile& file, const Nodes& nodes, const SparseRows& edges, bool directed,
+               const EdgeCounts& counts) {
+  const Comm& comm = file.input.comm();
+  std::string weights = "unweighted";
+  if (comm.any(!edges.values.empty())) {
+    const auto [least, most] = edges.values.empty() ? std::ranges::minmax_result<float>{INFINITY, -INFINITY}
+                                                    : std::ranges::minmax(edges.values);
+    const float low = comm.min(least);
+    weights = fmt::format("weights from {} to {} (data.weighted=false ignores them)", low, comm.max(most));
+  }
+  const std::string sides = fmt::format(" ({} sources, {} targets)", format_count(nodes.first_target),
+                                        format_count(nodes.total() - nodes.first_target));
+  note("Edges: {} ({})", file.input.name(), file.description);
+  note("  {} nodes{}, {} {} edges, {}", format_count(nodes.total()), nodes.bipartite() ? sides : "",
+       format_count(counts.kept), directed ? "directed" : "undirected", weights);
+  std::string changes;
+  for (const auto& [count, what] : {std::pair{counts.repeats, "repeats merged"},
+                                    {counts.both_directions, "listed in both directions"},
+                                    {counts.self_loops, "self-loops dropped"},
+                                    {counts.zeros, "of weight zero dropped"}}) {
+    if (count > 0) changes += fmt::format(", {} {}", format_count(count), what);
+  }
+  if (!changes.empty()) note("  {} listed{}", format_count(counts.listed), changes);
+}
+
+/// Rows counted from 0 for ids that count from 1 would shift every node's features, and leave only the last without.
+void refuse_shifted_rows(const FeatureFile& file, const Dataset& dataset) {
+  const Index rows = file.count_rows();
+  if (!file.first_row || file.data.first_row.is_set() || dataset.nodes.total() != rows + 1) return;
+  const Index first = *file.first_row;
+  const Index bare = first == 0 ? rows : 0;
+  Strings ids;
+  ids.push_back(std::to_string(bare));
+  if (locate(file.input.comm(), dataset.nodes, ids)[0] == kUnknownNode) return;
+  fail(
+      "the rows of {} have no ids and are counted from {}, which leaves node {} without one; "
+      "set data.first_row={} if the ids count from {}, or data.first_row={} if this is right",
+      file.input.name(), first, bare, 1 - first, 1 - first, first);
+}
+
+void require_one_standard_input(const Settings& settings) {
+  const DataSettings& data = settings.data;
+  const std::vector<Path> paths{data.edges, data.features, data.labels, data.nodes, settings.split.file};
+  if (std::ranges::count(paths, Path("-")) > 1) fail("only one file can come from standard input");
+}
+
+/// Everything that makes nodes: the edges, the features and the node list.
+Dataset load_graph(const Comm& comm, Settings& settings, EdgeCounts& counts) {
+  DataSettings& data = settings.data;
+  Input edge_input(comm, data.edges);
+  // Opened before the edges are read, so that a gzip is unpacked meanwhile.
+  std::optional<Input> feature_input;
+  if (!data.features.empty()) feature_input.emplace(comm, data.features);
+
+  Dictionary dictionary(comm);
+  EdgeFile edges{edge_input, data, dictionary, fits_observations(settings)};
+  read_edges(edges);
+  if (!comm.any(!edges.blocks.empty())) fail("{} has no edges", edge_input.name());
+  std::optional<FeatureFile> features;
+  if (feature_input) {
+    read_features(features.emplace(FeatureFile{*feature_input, data}));
+    if (features->dim == 0) fail("{} has no features", feature_input->name());
+    add_nodes(dictionary, *features, data.bipartite);
+  }
+  if (!data.nodes.empty()) {
+    read_node_list(comm, data.nodes, data, [&](const Strings& ids) { add_nodes(dictionary, ids, data.bipartite); });
+  }
+
+  data.directed.otherwise(edges.says_directed && !data.bipartite);
+  Dataset dataset{.nodes = dictionary.number(), .directed = *data.directed};
+  redeem(dictionary, edges.blocks);
+  Assembly assembly = assembly_of(edges, dataset.nodes, dataset.directed);
+  const Partition partition = assembly.balanced();
+  Repartition(comm, dataset.nodes.partition, partition).apply_ragged(dataset.nodes.ids);
+  dataset.nodes.partition = partition;
+  dataset.edges = assembly.build(partition);
+  dataset.weighted = comm.any(!dataset.edges.values.empty());
+  counts = assembly.counts();
+  log_edges(edges, dataset.nodes, dataset.edges, dataset.directed, counts);
+  if (counts.kept == 0) fail("{} has no edges but self-loops or ones of weight zero", edge_input.name());
+  if (features) {
+    refuse_shifted_rows(*features, dataset);
+    dataset.features = features->place(dataset.nodes);
+  }
+  return dataset;
+}
+
+}  // namespace
+
+Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts) {
+  const DataSettings& data = settings.data;
+  if (data.edges.empty()) fail("no edges to read; pass --edges, or set data.edges");
+  if (data.bipartite && data.directed.is_set() && *data.directed) {
+    fail("data.bipartite and data.directed are both true, but the edges of a bipartite graph have no direction");
+  }
+  require_one_standard_input(settings);
+  EdgeCounts unwanted;
+  Dataset dataset = load_graph(comm, settings, counts != nullptr ? *counts : unwanted);
+  if (!data.labels.empty()) dataset.labels = load_labels(comm, data.labels, data, dataset.nodes);
+  if (settings.split.file.empty()) {
+    dataset.roles.assign(dataset.nodes.owned().size(), Role::kTrain);
+  } else {
+    dataset.roles = load_roles(comm, settings.split.file, data, dataset.nodes);
+  }
+  release_memory();
+  return dataset;
+}
+
+FeaturedNodes load_features(const Comm& comm, const Path& path, const DataSettings& data, Index dim, bool sparse) {
+  Input input(comm, path);
+  DataSettings own = data;
+  FeatureFile file{input, own};
+  read_features(file);
+  if (file.dim != dim && !file.open_ended) {
+    fail("{} has {} features in a row, but the model was trained on {}", input.name(), file.dim, dim);
+  }
+  Dictionary dictionary(comm);
+  add_nodes(dictionary, file, false);
+  FeaturedNodes result{dictionary.number()};
+  result.features = file.place(result.nodes);
+  const Index cut = comm.sum(reshape(result.features, dim, sparse));
+  if (cut > 0) note("  {} values dropped whose indices are beyond the model's {} features", format_count(cut), dim);
+  return result;
+}
+
+SparseRows load_edges(const Comm& comm, const Path& path, const Settings& settings, const Nodes& nodes,
+                      UnknownIds unknown) {
+  Input input(comm, path);
+  DataSettings data = settings.data;
+  data.bipartite = nodes.bipartite();
+  Dictionary dictionary(comm);
+  EdgeFile file{input, data, dictionary, fits_observations(settings)};
+  read_edges(file);
+  const Strings strangers = dictionary.match(nodes);
+  redeem(dictionary, file.blocks);
+  Index dropped = 0;
+  for (Entries& block : file.blocks) dropped += drop_unknown(block);
+  dropped = comm.sum(dropped);
+  const std::string theirs = examples(comm, strangers);
+  if (dropped > 0 && unknown == UnknownIds::kRefuse) {
+    fail("{} edges of {} have ids that the graph lacks, such as {}", format_count(dropped), input.name(), theirs);
+  }
+  const bool directed = data.directed.is_set() && *data.directed;
+  Assembly assembly = assembly_of(file, nodes, directed);
+  SparseRows edges = assembly.build(nodes.partition);
+  log_edges(file, nodes, edges, directed, assembly.counts());
+  if (dropped > 0) note("  {} dropped with ids that the graph lacks: {}", format_count(dropped), theirs);
+  release_memory();
+  return edges;
+}
+
+}  // namespace krein::io

@@ -1,0 +1,97 @@
+#include "io/lookup.hpp"
+
+#include "comm/route.hpp"
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "io/read/input.hpp"
+
+namespace krein::io {
+namespace {
+
+/// Binary search twice: among the ranks' first ids, and then among the owner's.
+Buffer<Node> locate_in(const Comm& comm, const Nodes& nodes, const Strings& ids, Range side) {
+  const Range mine = nodes.owned() & side;
+  const auto own_id = [&](Index node) { return nodes.ids[node - nodes.owned().begin]; };
+  const auto search = [&](const Strings& asked) {
+    Buffer<Node> found(asked.size());
+    parallel_ranges(asked.size(), [&](Range range, int) {
+      Index node = mine.begin;
+      for (Index i = range.begin; i < range.end; ++i) {
+        // Files are often in the order of their ids.
+        if (++node >= mine.end || own_id(node) != asked[i]) {
+          node = mine.begin;
+          for (Index count = mine.size(); count > 1; count -= count / 2) {
+            node += id_before(asked[i], own_id(node + (count / 2))) ? 0 : count / 2;
+          }
+        }
+        found[i] = node < mine.end && own_id(node) == asked[i] ? static_cast<Node>(node) : kUnknownNode;
+      }
+    });
+    return found;
+  };
+  if (comm.is_alone()) return search(ids);
+
+  const std::string_view first = mine.size() > 0 ? own_id(mine.begin) : "";
+  const std::vector<Index> starts = comm.offsets(std::ssize(first));
+  const Strings firsts{{starts.begin(), starts.end()}, comm.concatenate(first)};
+  std::vector<int> owners;
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    if ((nodes.partition.of(rank) & side).size() > 0) owners.push_back(rank);
+  }
+  Route route(comm);
+  route.plan(ids.size(), [&](Index i) {
+    const auto after = std::ranges::upper_bound(owners, ids[i], id_before, [&](int rank) { return firsts[rank]; });
+    return after == owners.begin() ? 0 : after[-1];
+  });
+  return route.reply(search(route.send_strings([&](Index i) { return ids[i]; })));
+}
+
+}  // namespace
+
+Side strip_side(std::string_view& id) {
+  constexpr size_t kPrefix = std::string_view("source:").size();
+  if (id.size() <= kPrefix || (!id.starts_with("source:") && !id.starts_with("target:"))) return Side::kEither;
+  const Side side = id.front() == 's' ? Side::kSource : Side::kTarget;
+  id.remove_prefix(kPrefix);
+  return side;
+}
+
+Buffer<Node> locate(const Comm& comm, const Nodes& nodes, const Strings& ids, Side side) {
+  if (!nodes.bipartite()) return locate_in(comm, nodes, ids, {0, nodes.total()});
+  if (side == Side::kSource) return locate_in(comm, nodes, ids, {0, nodes.first_target});
+  if (side == Side::kTarget) return locate_in(comm, nodes, ids, {nodes.first_target, nodes.total()});
+  Strings bare;
+  std::vector<Side> named(ids.size());
+  for (Index i = 0; i < ids.size(); ++i) {
+    std::string_view id = ids[i];
+    named[i] = strip_side(id);
+    bare.push_back(id);
+  }
+  Buffer<Node> found = locate(comm, nodes, bare, Side::kSource);
+  const Buffer<Node> targets = locate(comm, nodes, bare, Side::kTarget);
+  for (Index i = 0; i < ids.size(); ++i) {
+    if (named[i] == Side::kTarget) found[i] = targets[i];
+    if (named[i] == Side::kEither && targets[i] != kUnknownNode) {
+      found[i] = found[i] == kUnknownNode ? targets[i] : kOnBothSides;
+    }
+  }
+  return found;
+}
+
+std::string explain_missing(std::string_view id, Node located) {
+  if (located == kUnknownNode) return fmt::format("the graph has no node {}", quote(id));
+  return fmt::format("{} is both a source and a target; write source: or target: before it", quote(id));
+}
+
+Buffer<Node> require_nodes(const Comm& comm, const Nodes& nodes, const Strings& ids, std::string_view origin,
+                           Side side) {
+  Buffer<Node> found = locate(comm, nodes, ids, side);
+  comm.agree([&] {
+    for (Index i = 0; i < ids.size(); ++i) {
+      if (found[i] >= kOnBothSides) fail("{}: {}", origin, explain_missing(ids[i], found[i]));
+    }
+  });
+  return found;
+}
+
+}  // namespace krein::io

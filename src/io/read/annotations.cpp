@@ -1,0 +1,169 @@
+// Labels and splits: tables with a word about each node. They never add nodes, so labels cannot change the vectors.
+#include "io/read/annotations.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "comm/route.hpp"
+#include "core/log.hpp"
+#include "io/read/assembly.hpp"
+#include "io/read/dictionary.hpp"
+#include "io/read/feature_file.hpp"
+#include "io/read/table.hpp"
+
+namespace krein::io {
+namespace {
+
+/// Calls `visit(rows, their nodes)` for each round, with `kUnknownNode` for ids that the graph lacks. Returns a line
+/// for the log about those.
+std::string read_annotations(Input& input, const Table& table, const std::vector<Index>& columns, const Nodes& nodes,
+                             std::string_view advice,
+                             const std::function<void(const Columns&, const Buffer<Node>&)>& visit) {
+  const Comm& comm = input.comm();
+  Strings strangers;
+  Index unknown = 0;
+  Index rows = 0;
+  read_columns(input, table.dialect, columns, [&](const Columns& some) {
+    const Strings& ids = some.cells[0];
+    const Buffer<Node> found = locate(comm, nodes, ids);
+    comm.agree([&] {
+      for (Index i = 0; i < ids.size(); ++i) {
+        if (found[i] == kOnBothSides) fail("{}: {}", input.where(some.places[i]), explain_missing(ids[i], found[i]));
+        if (found[i] == kUnknownNode && ++unknown <= 3) strangers.push_back(ids[i]);
+      }
+    });
+    rows += ids.size();
+    visit(some, found);
+  });
+  rows = comm.sum(rows);
+  unknown = comm.sum(unknown);
+  if (rows == 0) fail("{} has no rows", input.name());
+  if (unknown == 0) return {};
+  const std::string theirs = examples(comm, strangers);
+  // A file about a larger graph is fine, as long as it covers much of this one.
+  if (2 * unknown > rows && 2 * (rows - unknown) < nodes.total()) {
+    fail("{} of the {} rows of {} are about no node, so the ids may not match: it has {}, and the graph has {}{}",
+         format_count(unknown), format_count(rows), input.name(), theirs, examples(comm, nodes.ids), advice);
+  }
+  return fmt::format("; {} rows dropped that are about no node: {}", format_count(unknown), theirs);
+}
+
+/// The columns of the id and of the word about it.
+std::vector<Index> usual_columns(Table& table, const Input& input, std::string_view advice) {
+  const Index width = table.dialect.width = std::max<Index>(table.dialect.width, 2);
+  const std::optional<Index> id = table.find(Usual::kId);
+  const std::optional<Index> word = table.find(Usual::kLabel);
+  if (id && word) return {*id, *word};
+  if (width == 2) return id == 1 || word == 0 ? std::vector<Index>{1, 0} : std::vector<Index>{0, 1};
+  if (input.extension() == ".content") return {0, width - 1};
+  fail("{} has {}, expected two{}", input.name(), table.describe_columns(), advice);
+}
+
+std::optional<Role> role_named(std::string_view word) {
+  static constexpr auto kWords = std::to_array<std::pair<std::string_view, Role>>({{"train", Role::kTrain},
+                                                                                   {"training", Role::kTrain},
+                                                                                   {"valid", Role::kValid},
+                                                                                   {"val", Role::kValid},
+                                                                                   {"validation", Role::kValid},
+                                                                                   {"dev", Role::kValid},
+                                                                                   {"test", Role::kTest}});
+  const std::string lower = lower_case(word);
+  for (const auto& [name, role] : kWords) {
+    if (name == lower) return role;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes) {
+  constexpr std::string_view kAdvice = "; data.label_columns names the columns of id and label";
+  Input input(comm, path);
+  Table table(input, data, {.header = data.label_header, .named_columns = data.label_columns});
+  const std::vector<Index> columns = data.label_columns.empty()
+                                         ? usual_columns(table, input, kAdvice)
+                                         : table.select("data.label_columns", data.label_columns);
+  if (columns.size() != 2) fail("data.label_columns is {}, expected an id and a label", quote(data.label_columns));
+  table.dialect.ragged_advice = "; a node with several labels has a row for each";
+
+  Dictionary classes(comm);
+  std::vector<Entries> blocks;
+  std::vector<Buffer<Node>> tickets;
+  const std::string dropped =
+      read_annotations(input, table, columns, nodes, kAdvice, [&](const Columns& rows, const Buffer<Node>& found) {
+        IdBatch names;
+        Entries& entries = blocks.emplace_back();
+        for (Index i = 0; i < std::ssize(found); ++i) {
+          if (found[i] == kUnknownNode) continue;
+          names.add(rows.cells[1][i], Side::kSource);
+          entries.ends.insert(entries.ends.end(), {found[i], 0});
+        }
+        tickets.push_back(classes.tickets(names));
+      });
+  const Nodes names = classes.number();
+  classes.redeem(std::vector<std::span<Node>>(tickets.begin(), tickets.end()));
+  for (size_t block = 0; block < blocks.size(); ++block) {
+    for (size_t i = 0; i < tickets[block].size(); ++i) blocks[block].ends[(2 * i) + 1] = tickets[block][i];
+  }
+
+  Labels labels{{}, Assembly(comm, std::move(blocks), nodes.total(), names.total(), {}).build(nodes.partition)};
+  std::string mine;
+  for (Index i = 0; i < names.ids.size(); ++i) (mine += names.ids[i]) += '\0';
+  const Buffer<char> all = comm.concatenate(mine);
+  for (size_t at = 0; at < all.size(); at += labels.classes.back().size() + 1) labels.classes.emplace_back(&all[at]);
+  Index labelled = 0;
+  for (Index node = 0; node < labels.of_node.rows(); ++node) labelled += labels.of_node.degree(node) > 0 ? 1 : 0;
+  note("Labels: {} ({}; {} of {}): {} classes on {} nodes{}", input.name(), table.describe(),
+       table.describe(columns[1]), table.describe(columns[0]), format_count(names.total()),
+       format_count(comm.sum(labelled)), dropped);
+  return labels;
+}
+
+Buffer<Role> load_roles(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes) {
+  struct Cast {
+    Node node;
+    Role role;
+    Place place;
+  };
+  Input input(comm, path);
+  Table table(input, data, {});
+  const std::vector<Index> columns = usual_columns(table, input, ": an id and train, valid or test");
+  Buffer<Role> roles(nodes.owned().size());
+  std::ranges::fill(roles, Role::kTrain);
+  std::vector<bool> listed(roles.size());
+  const std::string dropped =
+      read_annotations(input, table, columns, nodes, "", [&](const Columns& rows, const Buffer<Node>& found) {
+        std::vector<Cast> casts;
+        comm.agree([&] {
+          for (Index i = 0; i < std::ssize(found); ++i) {
+            const std::optional<Role> role = role_named(rows.cells[1][i]);
+            if (!role)
+              fail("{}: found {}, expected train, valid or test", input.where(rows.places[i]), quote(rows.cells[1][i]));
+            if (found[i] != kUnknownNode) casts.push_back({found[i], *role, rows.places[i]});
+          }
+        });
+        const Buffer<Cast> arrivals =
+            scatter(comm, casts, [&](const Cast& cast) { return nodes.partition.owner(cast.node); });
+        comm.agree([&] {
+          for (const Cast& cast : arrivals) {
+            const Index row = cast.node - nodes.owned().begin;
+            if (listed[row] && roles[row] != cast.role) {
+              fail("{}: {} is already in another part of the split", input.where(cast.place), quote(nodes.ids[row]));
+            }
+            listed[row] = true;
+            roles[row] = cast.role;
+          }
+        });
+      });
+  const auto count = [&](const auto& list, auto value) {
+    return comm.sum<Index>(std::count(list.begin(), list.end(), value));
+  };
+  const std::array counts{count(roles, Role::kTrain), count(roles, Role::kValid), count(roles, Role::kTest),
+                          count(listed, false)};
+  note("Split: {}: {} train, {} valid, {} test{}{}", input.name(), format_count(counts[0]), format_count(counts[1]),
+       format_count(counts[2]),
+       counts[3] > 0 ? fmt::format("; {} nodes without a row train", format_count(counts[3])) : "", dropped);
+  return roles;
+}
+
+}  // namespace krein::io

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <vector>
+
+#include "core/sparse.hpp"
+#include "graph/partition.hpp"
+#include "io/load.hpp"
+
+namespace krein::io {
+
+/// Some entries of a sparse matrix, in no order.
+struct Entries {
+  Buffer<Node> ends;      ///< row, column, row, column, ...
+  Buffer<float> weights;  ///< one for each entry, or none when all are 1
+
+  Index size() const { return std::ssize(ends) / 2; }
+};
+
+/// What becomes of entries that meet. Without weights they are one entry. With weights, those listed in one direction
+/// add up, and the two directions of a mirrored entry are averaged.
+struct MergeRules {
+  bool mirror = false;            ///< an entry stands for its transpose too
+  bool drop_diagonal = false;     ///< self-loops
+  bool are_observations = false;  ///< repeats are averaged too, and a zero is kept
+};
+
+/// Turns the entries that the ranks have read into sorted rows at their owners. All calls are collective.
+///
+/// Entries move, a block at a time, into buckets of consecutive rows that are small enough to be radix-sorted in
+/// cache. Blocks and buckets are freed as they are used up, so the peak is about twice the mirrored result.
+class Assembly {
+ public:
+  Assembly(Comm comm, std::vector<Entries> blocks, Index rows, Index columns, MergeRules rules);
+
+  /// Gives ranks about equal shares of the entries and of the rows.
+  Partition balanced() const;
+
+  /// Once. The result has no values if all would be 1.
+  SparseRows build(const Partition& partition);
+
+  const EdgeCounts& counts() const { return counts_; }
+
+ private:
+  template <class Arc>
+  SparseRows build_from(const Partition& partition);
+  template <class Arc>
+  std::vector<Buffer<Arc>> fill_buckets(const Partition& partition, Range buckets);
+
+  Comm comm_;
+  std::vector<Entries> blocks_;
+  Index rows_;
+  Index columns_;
+  MergeRules rules_;
+  unsigned shift_ = 0;        ///< a row's bucket is row >> shift
+  std::vector<Index> sizes_;  ///< of all buckets
+  EdgeCounts counts_;
+};
+
+/// Hands the memory that the allocator has kept back to the system.
+void release_memory();
+
+}  // namespace krein::io

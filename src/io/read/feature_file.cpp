@@ -1,0 +1,275 @@
+#include "io/read/feature_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "comm/route.hpp"
+#include "core/log.hpp"
+#include "io/lookup.hpp"
+#include "io/read/table.hpp"
+
+namespace krein::io {
+namespace {
+
+/// Below this share of values that are not zero, a sparse product is the faster one.
+constexpr double kSparseShare = 0.1;
+
+Index count_nonzeros(const Features& features) {
+  if (features.is_sparse) return features.sparse.entries();
+  return std::ranges::count_if(features.dense.flat(), [](float value) { return value != 0; });
+}
+
+/// Keeps the columns whose `moved_to` is not negative, at that place.
+template <class MovedTo>
+Features rearranged(const Features& from, Index dim, bool sparse, const MovedTo& moved_to) {
+  Features to{dim, sparse, Matrix<float>(sparse ? 0 : from.rows(), dim), {}};
+  for (Index row = 0; row < from.rows(); ++row) {
+    from.for_each_nonzero(row, [&](Index column, float value) {
+      const Index place = moved_to(column);
+      if (place >= 0 && sparse) to.sparse.add(static_cast<Node>(place), value);
+      if (place >= 0 && !sparse) to.dense(row, place) = value;
+    });
+    if (sparse) to.sparse.end_row();
+  }
+  return to;
+}
+
+/// All ranks' blocks must have one width and one storage.
+FeatureBlock send_block(Route& route, const FeatureBlock& block) {
+  const Features& rows = block.rows;
+  FeatureBlock arrived{route.send_strings([&](Index i) { return block.ids[i]; }), {}, {rows.dim, rows.is_sparse}};
+  route.send([&](Index i) { return block.places[i]; }, arrived.places);
+  const Buffer<Index> order = route.items_by_place();
+  if (rows.is_sparse) {
+    SparseRows grouped;
+    for (const Index i : order) grouped.append_row_of(rows.sparse, i);
+    route.send_rows(grouped, arrived.rows.sparse);
+  } else {
+    Matrix<float> grouped;
+    grouped.resize(route.sent(), rows.dim);
+    for (Index i = 0; i < grouped.rows; ++i) std::ranges::copy(rows.dense.row(order[i]), grouped.row(i).begin());
+    arrived.rows.dense.resize(route.arrived(), rows.dim);
+    route.send_rows<float>(grouped, arrived.rows.dense);
+  }
+  return arrived;
+}
+
+/// The rows that have reached their owner.
+class Placed {
+ public:
+  Placed(Index nodes, Index dim, bool sparse)
+      : features_{dim, sparse, Matrix<float>(sparse ? 0 : nodes, dim), {}}, arrival_(nodes, -1) {}
+
+  bool has(Index node) const { return arrival_[node] >= 0; }
+
+  void add(const Input& input, Index node, const FeatureBlock& block, Index row) {
+    if (has(node)) {
+      if (same(node, block.rows, row)) return;
+      const auto [first, second] = std::minmax(places_[arrival_[node]], block.places[row]);
+      fail("{}: {} has a second row of features, which differs from the first{}", input.where(second),
+           quote(block.ids[row]), first.line > 0 ? " at " + input.where(first) : "");
+    }
+    arrival_[node] = std::ssize(places_);
+    places_.push_back(block.places[row]);
+    if (features_.is_sparse) {
+      pool_.append_row_of(block.rows.sparse, row);
+    } else {
+      std::ranges::copy(block.rows.dense.row(row), features_.dense.row(node).begin());
+    }
+  }
+
+  Features take() {
+    features_.sparse.columns.reserve(pool_.entries());
+    features_.sparse.values.reserve(pool_.entries());
+    for (Index node = 0; features_.is_sparse && node < std::ssize(arrival_); ++node) {
+      has(node) ? features_.sparse.append_row_of(pool_, arrival_[node]) : features_.sparse.end_row();
+    }
+    return std::move(features_);
+  }
+
+ private:
+  bool same(Index node, const Features& rows, Index row) const {
+    if (!rows.is_sparse) return std::ranges::equal(rows.dense.row(row), features_.dense.row(node));
+    const auto values = [](const SparseRows& of, Index i) {
+      return std::span(of.values).subspan(of.offsets[i], of.degree(i));
+    };
+    return std::ranges::equal(rows.sparse.row(row), pool_.row(arrival_[node])) &&
+           std::ranges::equal(values(rows.sparse, row), values(pool_, arrival_[node]));
+  }
+
+  Features features_;
+  SparseRows pool_;  ///< sparse rows, as they arrived
+  std::vector<Index> arrival_;
+  std::vector<Place> places_;
+};
+
+}  // namespace
+
+Index reshape(Features& features, Index dim, bool sparse) {
+  if (features.is_sparse == sparse && (sparse ? dim >= features.dim : dim == features.dim)) {
+    features.dim = dim;
+    return 0;
+  }
+  const Index before = count_nonzeros(features);
+  features = rearranged(features, dim, sparse, [dim](Index column) { return column < dim ? column : -1; });
+  return before - count_nonzeros(features);
+}
+
+void compact(Features& features) {
+  const auto cells = static_cast<double>(features.rows() * features.dim);
+  if (static_cast<double>(count_nonzeros(features)) < kSparseShare * cells) reshape(features, features.dim, true);
+}
+
+std::string examples(const Comm& comm, const Strings& ids) {
+  constexpr Index kShown = 3;
+  const Index before = comm.offsets(ids.size())[comm.rank()];
+  std::string mine;
+  for (Index i = 0; i < std::min(ids.size(), kShown - before); ++i)
+    mine += (before + i > 0 ? ", " : "") + quote(ids[i]);
+  const Buffer<char> all = comm.concatenate(mine);
+  return {all.begin(), all.end()};
+}
+
+void FeatureFile::read_text(const std::function<void(const Block&, FeatureBlock&)>& parse) {
+  std::vector<FeatureBlock> pieces(input.pieces());
+  Index rows_before = 0;
+  const auto gather = [&] {
+    Index mine = 0;
+    for (const FeatureBlock& piece : pieces) mine += std::ssize(piece.places);
+    const std::vector<Index> offsets = input.comm().offsets(mine);
+    Index position = std::exchange(rows_before, rows_before + offsets.back()) + offsets[input.comm().rank()];
+    for (FeatureBlock& piece : pieces) {
+      while (piece.ids.size() < std::ssize(piece.places)) piece.ids.push_back(std::to_string(*first_row + position++));
+      if (!piece.places.empty()) blocks.push_back(std::exchange(piece, {}));
+    }
+  };
+  input.read_text([&](const Block& block, int piece) { parse(block, pieces[piece]); }, gather,
+                  first_row ? Order::kOfFile : Order::kAny);
+}
+
+void FeatureFile::deal(const std::function<void(const std::function<void(FeatureBlock&)>&)>& produce) {
+  const Comm& comm = input.comm();
+  Route route(comm);
+  int turn = 0;
+  const auto pass_on = [&](FeatureBlock& block) {
+    reshape(block.rows, comm.max(block.rows.dim), is_sparse);
+    route.plan(block.ids.size(), [&](Index /*row*/) { return turn; });
+    FeatureBlock arrived = send_block(route, block);
+    if (turn == comm.rank()) blocks.push_back(std::move(arrived));
+    turn = (turn + 1) % comm.size();
+    block = {};
+  };
+  std::exception_ptr failure;
+  if (comm.is_root()) {
+    try {
+      produce([&](FeatureBlock& block) {
+        comm.any(true);
+        pass_on(block);
+      });
+    } catch (const Error&) {
+      failure = std::current_exception();
+    }
+  }
+  for (FeatureBlock none; comm.any(false);) pass_on(none);
+  comm.agree([&] {
+    if (failure) std::rethrow_exception(failure);
+  });
+}
+
+void FeatureFile::add_counted(Features rows, Index position) {
+  FeatureBlock& block = blocks.emplace_back();
+  for (Index row = 0; row < rows.rows(); ++row) block.ids.push_back(std::to_string(*first_row + position + row));
+  block.places.assign(rows.rows(), {});
+  block.rows = std::move(rows);
+}
+
+Index FeatureFile::count_rows() const {
+  Index rows = 0;
+  for (const FeatureBlock& block : blocks) rows += block.ids.size();
+  return input.comm().sum(rows);
+}
+
+void FeatureFile::finish() {
+  const Comm& comm = input.comm();
+  for (const FeatureBlock& block : blocks) dim = std::max(dim, block.rows.dim);
+  dim = comm.max(dim);
+  if (!selected && !data.feature_columns.empty()) {
+    std::vector<Index> kept =
+        select_columns("data.feature_columns", data.feature_columns, input.name(), {}, open_ended ? kMaxFeatures : dim);
+    std::ranges::sort(kept);
+    dim = std::ssize(kept);
+    open_ended = false;
+    for (FeatureBlock& block : blocks) {
+      block.rows = rearranged(block.rows, dim, block.rows.is_sparse, [&](Index column) {
+        const auto found = std::ranges::lower_bound(kept, column);
+        return found != kept.end() && *found == column ? found - kept.begin() : -1;
+      });
+    }
+  }
+  Index nonzeros = 0;
+  for (const FeatureBlock& block : blocks) nonzeros += count_nonzeros(block.rows);
+  const Index rows = count_rows();
+  if (rows == 0 || (dim == 0 && !open_ended)) fail("{} has no features", input.name());
+  const double share = static_cast<double>(comm.sum(nonzeros)) / double(rows) / double(std::max<Index>(dim, 1));
+  is_sparse = is_sparse || share < kSparseShare;
+  for (FeatureBlock& block : blocks) reshape(block.rows, dim, is_sparse);
+  note("Features: {} ({}{}): {} rows of {}, {:.3g}% not zero", input.name(), description,
+       first_row ? fmt::format("; no ids, so the first row is node {}", *first_row) : "", format_count(rows),
+       format_count(dim), 100 * share);
+}
+
+Features FeatureFile::place(const Nodes& nodes) {
+  const Comm& comm = input.comm();
+  Placed placed(nodes.owned().size(), dim, is_sparse);
+  Strings unknown;  // in a bipartite graph, where a bare id that has no edge has no side
+  Strings seen;
+  Route route(comm);
+  blocks.resize(comm.max(std::ssize(blocks)));
+  for (FeatureBlock& held : blocks) {
+    FeatureBlock block = std::exchange(held, {});
+    reshape(block.rows, dim, is_sparse);
+    Buffer<Node> found = locate(comm, nodes, block.ids);
+    comm.agree([&] {
+      for (Index i = 0; i < block.ids.size(); ++i) {
+        if (seen.size() < 3) seen.push_back(block.ids[i]);
+        if (found[i] == kUnknownNode) unknown.push_back(block.ids[i]);
+        if (found[i] == kOnBothSides)
+          fail("{}: {}", input.where(block.places[i]), explain_missing(block.ids[i], found[i]));
+      }
+    });
+    if (!comm.is_alone()) {
+      route.plan(std::ssize(found),
+                 [&](Index i) { return found[i] == kUnknownNode ? comm.rank() : nodes.partition.owner(found[i]); });
+      block = send_block(route, block);
+      route.send([sent = found](Index i) { return sent[i]; }, found);
+    }
+    comm.agree([&] {
+      for (Index i = 0; i < block.ids.size(); ++i) {
+        if (found[i] != kUnknownNode) placed.add(input, found[i] - nodes.owned().begin, block, i);
+      }
+    });
+  }
+  if (const Index count = comm.sum(unknown.size()); count > 0) {
+    note("  {} rows dropped whose ids are on neither side: {}", format_count(count), examples(comm, unknown));
+  }
+
+  Strings bare;
+  for (Index node = 0; node < nodes.ids.size(); ++node) {
+    if (!placed.has(node)) bare.push_back(nodes.ids[node]);
+  }
+  const Index missing = comm.sum(bare.size());
+  const double share = static_cast<double>(missing) / static_cast<double>(nodes.total());
+  // One node is few in a graph of any size.
+  if (share > data.missing_features && (missing > 1 || data.missing_features == 0)) {
+    const std::string without = examples(comm, bare);
+    fail(
+        "{} of {} nodes have no row in {}, so the ids may not match: the edges have {}, and the features have {}. "
+        "Check data.feature_ids, or set data.missing_features={} to give them zeros",
+        format_count(missing), format_count(nodes.total()), input.name(), without, examples(comm, seen),
+        std::ceil(share * 100) / 100);
+  }
+  if (missing > 0) note("  {} nodes without a row get zeros: {}", format_count(missing), examples(comm, bare));
+  return placed.take();
+}
+
+}  // namespace krein::io

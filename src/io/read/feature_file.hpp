@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/dataset.hpp"
+#include "io/read/row.hpp"
+
+namespace krein::io {
+
+inline constexpr Index kMaxFeatures = Index{1} << 26U;
+
+/// Some rows of a feature file, on the rank that read them.
+struct FeatureBlock {
+  Strings ids;
+  Buffer<Place> places;
+  Features rows;
+};
+
+/// What a feature format reads from and writes to.
+struct FeatureFile {
+  Input& input;
+  DataSettings& data;
+
+  std::vector<FeatureBlock> blocks;
+  Index dim = 0;                   ///< at least; blocks may be wider
+  bool is_sparse = false;          ///< a dense file too ends up sparse if it is mostly zeros
+  bool open_ended = false;         ///< its width is only that of its greatest index
+  bool selected = false;           ///< whether the format has applied `data.feature_columns` itself
+  std::optional<Index> first_row;  ///< its id, in a file without ids
+  std::string description;
+
+  /// Collective: reads the input, with `parse` filling a block. Where `first_row` is set, rows get their ids here.
+  void read_text(const std::function<void(const Block&, FeatureBlock&)>& parse);
+
+  /// Collective: the root runs `produce`, and the blocks that it emits go to the ranks in turn.
+  void deal(const std::function<void(const std::function<void(FeatureBlock&)>& emit)>& produce);
+
+  /// Says that rows have no ids, and are counted from `usual` unless the user chose otherwise.
+  void count_rows_from(Index usual) { first_row = data.first_row.is_set() ? *data.first_row : usual; }
+
+  /// Adds rows that have no lines, and no ids but their positions from `position` on.
+  void add_counted(Features rows, Index position);
+
+  Index count_rows() const;  ///< collective
+
+  /// Collective, once all is read: selects columns, and gives all blocks one width and one storage.
+  void finish();
+
+  /// Collective: moves each row to the owner of its node. Nodes without a row get zeros, up to the share allowed.
+  Features place(const Nodes& nodes);
+};
+
+/// Makes the rows `dim` wide, and sparse or dense. Returns how many values it cut off that were not zero.
+Index reshape(Features& features, Index dim, bool sparse);
+
+/// Stores dense rows as sparse ones if they are mostly zeros.
+void compact(Features& features);
+
+/// Collective: up to three of the root's or the next ranks' ids, for a message.
+std::string examples(const Comm& comm, const Strings& ids);
+
+}  // namespace krein::io

@@ -1,0 +1,160 @@
+// Features as delimited text: CSV, LINQS .content, GloVe and word2vec text, and rows of `id index:value`.
+#include <algorithm>
+#include <set>
+
+#include "io/read/formats.hpp"
+
+namespace krein::io {
+namespace {
+
+/// word2vec text starts with its numbers of rows and of features. Returns the first.
+std::optional<Index> take_word2vec_sizes(Table& table) {
+  if (!table.names.empty() || table.sample.size() < 2 || table.sample[0].size() != 2) return std::nullopt;
+  const std::optional<Index> rows = to_whole_number(table.sample[0][0]);
+  const std::optional<Index> dim = to_whole_number(table.sample[0][1]);
+  if (!rows || dim != std::ssize(table.sample[1]) - 1) return std::nullopt;
+  if (*dim == 1 && (table.dialect.delimiter != kBlanks || to_number(table.sample[1][0]))) return std::nullopt;
+  table.skip_first_row();
+  table.dialect.width = *dim + 1;
+  return rows;
+}
+
+/// The first column holds ids if it is text, or whole numbers that mostly differ.
+std::optional<Index> choose_id_column(const Table& table, const DataSettings& data) {
+  if (data.feature_ids.is_set()) {
+    if (*data.feature_ids == "none") return std::nullopt;
+    const std::vector<Index> columns = table.select("data.feature_ids", *data.feature_ids);
+    if (columns.size() != 1) fail("data.feature_ids is {}, expected one column or none", quote(*data.feature_ids));
+    return columns.front();
+  }
+  if (const std::optional<Index> named = table.find(Usual::kId)) return named;
+  if (table.numeric_share(0) < 1 || (!table.names.empty() && table.names[0].empty())) return 0;
+  std::set<std::string_view> distinct;
+  for (const Table::Cells& row : table.sample) {
+    if (row[0].find_first_not_of("0123456789") != std::string::npos) return std::nullopt;
+    distinct.insert(row[0]);
+  }
+  return table.dialect.width > 1 && 2 * distinct.size() > table.sample.size() ? std::optional<Index>(0) : std::nullopt;
+}
+
+std::vector<Index> choose_features(const Table& table, FeatureFile& file, std::optional<Index> ids) {
+  file.selected = true;
+  if (!file.data.feature_columns.empty()) return table.select("data.feature_columns", file.data.feature_columns);
+  const Index width = table.dialect.width;
+  const bool labelled = file.input.extension() == ".content";
+  if (labelled) file.description += ", a label in the last column";
+  std::vector<Index> columns;
+  for (Index column = 0; column < width - (labelled ? 1 : 0); ++column) {
+    const bool frame_index = column == 0 && !table.names.empty() && table.names[0].empty();
+    if (column != ids && !frame_index) columns.push_back(column);
+  }
+  return columns;
+}
+
+bool is_index_and_value(std::string_view word) {
+  const size_t colon = word.find(':');
+  return colon != std::string_view::npos && colon > 0 && word.find_first_not_of("0123456789") == colon;
+}
+
+/// Sorts the entries of a row, and adds those that are not zero.
+void add_sparse_row(const Row& row, std::vector<std::pair<Node, float>>& entries, Features& features) {
+  if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (i > 0 && entries[i].first == entries[i - 1].first) row.refuse("the index {} is repeated", entries[i].first);
+    if (entries[i].second != 0) features.sparse.add(entries[i].first, entries[i].second);
+  }
+  if (!entries.empty()) features.dim = std::max<Index>(features.dim, Index{entries.back().first} + 1);
+  features.sparse.end_row();
+  entries.clear();
+}
+
+}  // namespace
+
+void read_feature_table(FeatureFile& file) {
+  const DataSettings& data = file.data;
+  Table table(file.input, data, {.header = data.feature_header, .named_columns = data.feature_columns});
+  const std::optional<Index> promised = take_word2vec_sizes(table);
+  const std::optional<Index> ids = promised ? 0 : choose_id_column(table, data);
+  if (!ids && table.names.empty() && !data.feature_header.is_set() && !table.sample.empty() &&
+      table.sample[0].size() > 1 && counts_up(table.sample[0], 0) && table.sample.size() > 1 &&
+      !to_whole_number(table.sample[1][0])) {
+    fail("{}: the row 0, 1, ... may be a header or the features of a node; set data.feature_header to true or false",
+         file.input.where({0, table.sample_lines[0]}));
+  }
+  file.description = promised ? "word2vec text" : table.describe();
+  if (ids && !promised) file.description += ", ids in " + table.describe(*ids);
+  if (!ids) file.count_rows_from(0);
+  if (table.dialect.marked == Marked::kAmbiguous || promised) table.dialect.marked = Marked::kRow;
+  const std::vector<Index> columns = choose_features(table, file, ids);
+  if (std::ssize(columns) > kMaxFeatures) fail("{} has more than {} features", file.input.name(), kMaxFeatures);
+
+  file.read_text([&](const Block& block, FeatureBlock& out) {
+    const Index width = std::ssize(columns);
+    out.rows.dim = width;
+    // Blank lines are no rows, and a row has a byte for each column at least.
+    out.rows.dense.resize(
+        std::min(count_lines(block.text), std::ssize(block.text) / std::max<Index>(table.dialect.width, 1)) + 1, width);
+    for (Row row(block, table.dialect); row.next();) {
+      if (ids) out.ids.push_back(row.id(*ids));
+      const std::span<float> values = out.rows.dense.row(std::ssize(out.places));
+      for (Index i = 0; i < width; ++i) {
+        values[i] = row.number(row[columns[i]], "a feature", "; data.feature_columns selects the columns to keep");
+      }
+      out.places.push_back(row.place());
+    }
+    out.rows.dense.resize(std::ssize(out.places), width);
+    compact(out.rows);
+  });
+
+  const Index rows = file.count_rows();
+  if (promised && rows != *promised)
+    fail("{} has {} rows, but its first line says {}", file.input.name(), rows, *promised);
+}
+
+bool is_index_value_rows(const Input& input) {
+  Fields words;
+  std::string_view rest = input.head();
+  while (!rest.empty()) {
+    const std::string_view line = trimmed(rest.substr(0, rest.find('\n')));
+    rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+    words.split(line.substr(0, line.find(" #")), kBlanks);
+    if (words.size() > 1 && !is_marked(line)) return is_index_and_value(words[words.size() - 1]);
+  }
+  return false;
+}
+
+void read_index_value_rows(FeatureFile& file) {
+  TableKind kind{.ragged = true};
+  kind.header = false;
+  kind.delimiter = "space";
+  const Table table(file.input, file.data, kind);
+  file.is_sparse = file.open_ended = true;
+  const bool from_one = file.data.first_index.is_set() && *file.data.first_index == 1;
+  const std::string_view what = from_one ? "with data.first_index=1, a feature's index" : "a feature's index";
+  file.read_text([&](const Block& block, FeatureBlock& out) {
+    out.rows.is_sparse = true;
+    std::vector<std::pair<Node, float>> entries;
+    for (Row row(block, table.dialect); row.next();) {
+      out.ids.push_back(row.id(0));
+      out.places.push_back(row.place());
+      for (Index i = 1; i < row.size() && !row[i].starts_with('#'); ++i) {
+        const size_t colon = row[i].find(':');
+        if (colon == std::string_view::npos) row.refuse("found {}, expected index:value", quote(row[i]));
+        const Index index = row.whole_number(row[i].substr(0, colon), what, {from_one ? 1 : 0, kMaxFeatures});
+        entries.emplace_back(index, row.number(row[i].substr(colon + 1), "a feature"));
+      }
+      add_sparse_row(row, entries, out.rows);
+    }
+  });
+
+  const auto has_zero = [](const FeatureBlock& block) { return std::ranges::count(block.rows.sparse.columns, 0U) > 0; };
+  file.data.first_index.otherwise(file.input.comm().any(std::ranges::any_of(file.blocks, has_zero)) ? 0 : 1);
+  const auto first = static_cast<Node>(*file.data.first_index);
+  for (FeatureBlock& block : file.blocks) {
+    for (Node& column : block.rows.sparse.columns) column -= first;
+    block.rows.dim = std::max<Index>(block.rows.dim - first, 0);
+  }
+  file.description = fmt::format("id index:value, indices from {}", first);
+}
+
+}  // namespace krein::io

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "comm/comm.hpp"
+#include "io/read/stream.hpp"
+
+namespace krein::io {
+
+/// A line of an input. Line 0 stands for a file that has none.
+struct Place {
+  Index part = 0;
+  Index line = 0;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+/// Whole lines of an input, for one thread to parse.
+struct Block {
+  std::string_view text;
+  Place start;
+  std::string_view file;
+};
+
+enum class Order : std::uint8_t { kAny, kOfFile };
+
+/// A file, a pipe or a folder of parts, which all ranks read together, once.
+///
+/// Text is read in rounds of a few megabytes for each rank. In a plain file ranks take consecutive byte ranges; a gzip
+/// or a pipe is cut up by the root. So within a round the blocks are in the order of the file, by rank and then by
+/// piece: line numbers are a prefix sum, and the lowest rank's error is the first in the file. A folder with enough
+/// parts for all is dealt out a part at a time instead.
+class Input {
+ public:
+  /// Collective.
+  Input(const Comm& comm, const Path& path);
+
+  const Comm& comm() const { return comm_; }
+  const std::string& name() const { return name_; }
+  const std::vector<Path>& parts() const { return parts_; }
+  std::string where(Place place) const;
+
+  /// Of the first part, in lower case and without `.gz`.
+  std::string extension() const;
+
+  /// The start of the first part, on every rank, without a byte-order mark: enough to tell its format and dialect.
+  std::string_view head() const;
+  bool head_is_all() const { return head_is_all_; }
+  bool is_plain_file() const { return plain_; }
+
+  /// Blocks in a round, the same on all ranks.
+  int pieces() const { return pieces_; }
+
+  /// Collective. Each round calls `parse(block, piece)` for every piece, on threads, and then `gather`, which may
+  /// communicate.
+  void read_text(const std::function<void(const Block&, int)>& parse, const std::function<void()>& gather,
+                 Order order = Order::kAny);
+
+  /// For a format that is not made of lines, on the root only.
+  Stream& stream();
+
+ private:
+  class Rounds;
+
+  Comm comm_;
+  std::string name_;
+  std::vector<Path> parts_;
+  std::unique_ptr<Stream> first_;
+  std::string head_;
+  bool head_is_all_ = false;
+  bool plain_ = false;
+  int pieces_;
+};
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+Index count_lines(std::string_view text);
+
+/// A user's text for a message: in quotes, shortened, and with control characters spelled out.
+std::string quote(std::string_view text);
+
+}  // namespace krein::io
