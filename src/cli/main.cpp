@@ -12,6 +12,7 @@ using namespace krein;
 
 void add_commands(const cli::Command& program) {
   cli::add_inspect(program);
+  cli::add_propagate(program);
   cli::add_settings(program);
 }
 

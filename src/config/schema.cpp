@@ -16,7 +16,7 @@ constexpr OnResume kFree = OnResume::kFree;
 std::vector<Field> fields(Settings& s) {
   // clang-format off
   return {
-    {"method", &s.method, "link", one_of({"link", "deepwalk", "node2vec"}),
+    {"method", &s.method, "link", one_of({"link", "deepwalk", "node2vec", "netmf", "eigenmaps", "lpp", "mds"}),
      "What the vectors are fitted to."},
     {"seed", &s.seed, "0", at_least(0),
      "Fixes the split, the first weights and every sample."},
@@ -154,6 +154,17 @@ std::vector<Field> fields(Settings& s) {
      "What selects the model."},
     {"evaluate.queries", &s.evaluate.queries, "auto", at_least(0),
      "The evaluation at the end of training asks about at most this many nodes; 0 skips it.", kFree},
+
+    {"solve.tolerance", &s.solve.tolerance, "auto", between(0, 0.5),
+     "Of an eigenvector's residual, the fall in stress, or the change in label scores. Auto: 1e-6; 1e-3 for `netmf`."},
+    {"solve.iterations", &s.solve.iterations, "100000", at_least(1),
+     "The most sparse products or iterations. It is an error to need more, unless the tolerance is 0."},
+    {"solve.rank", &s.solve.rank, "auto", between(2, 65536),
+     "The eigenvectors of `netmf`, the principal components of `lpp`, or the landmarks of `mds`."},
+    {"propagate.kind", &s.propagate.kind, "propagation", one_of({"propagation", "spreading"}),
+     "Whether `krein propagate` holds labelled nodes fixed, or lets their neighbours outvote them."},
+    {"propagate.alpha", &s.propagate.alpha, "0.9", between(0.01, 0.999),
+     "Spreading: how much of a node's score comes from its neighbours rather than its own label."},
   };
   // clang-format on
 }

@@ -23,7 +23,11 @@ void write(std::string_view line, bool is_status) {
 
 void enable_log(bool enabled) { log_enabled = enabled; }
 void log_line(std::string_view line) { write(line, false); }
-void log_status(std::string_view line) { write(line, true); }
+
+void log_status(std::string_view line) {
+  static const bool watched = log_is_terminal();
+  if (watched) write(line, true);
+}
 
 bool log_is_terminal() {
   if (isatty(STDERR_FILENO) != 0) return true;

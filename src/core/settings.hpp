@@ -135,6 +135,17 @@ struct EvaluateSettings {
   Auto<Index> queries;
 };
 
+struct SolveSettings {
+  Auto<double> tolerance;
+  Index iterations{};
+  Auto<Index> rank;
+};
+
+struct PropagateSettings {
+  std::string kind;
+  double alpha{};
+};
+
 struct Settings {
   std::string method;
   Index seed{};
@@ -148,6 +159,8 @@ struct Settings {
   TrainSettings train;
   ValidateSettings validate;
   EvaluateSettings evaluate;
+  SolveSettings solve;
+  PropagateSettings propagate;
 
   bool walks() const { return method == "deepwalk" || method == "node2vec"; }
 

@@ -5,6 +5,9 @@
 
 namespace krein {
 
+/// Gives `split.valid` and `split.test` of the nodes those roles, and leaves the edges alone.
+void draw_node_roles(const Settings& settings, Dataset& dataset);
+
 /// Moves the validation and test edges out of the dataset, as `split.kind` says, and balances the ranks by the edges
 /// that remain. The choice depends on the seed and the nodes, not on the number of ranks.
 ///

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <vector>
+
+#include "comm/route.hpp"
+#include "core/parallel.hpp"
+#include "graph/partition.hpp"
+#include "kernel/sparse.hpp"
+
+namespace krein {
+
+/// The product of a square sparse matrix and a dense one, both split over the ranks by rows. All calls are collective.
+///
+/// A rank's part of the dense factor has `height()` rows: its own, and below them room for its halo, which is the rows
+/// of other ranks that its entries name. Each of those travels once per product.
+class SparseProduct {
+ public:
+  SparseProduct(const Comm& comm, const Partition& partition, SparseRows matrix);
+
+  Index rows() const { return matrix_.rows(); }
+  Index height() const { return rows() + route_.sent(); }
+
+  /// This rank's rows, whose columns are now rows of its part of the dense factor.
+  const SparseRows& matrix() const { return matrix_; }
+
+  template <class T>
+  void fetch_halo(View<T> factor) {
+    assert(factor.rows == height());
+    outgoing_.resize(wanted_.size() * factor.cols * sizeof(T));
+    const View<T> answers(reinterpret_cast<T*>(outgoing_.data()), std::ssize(wanted_), factor.cols);
+    parallel_for(answers.rows,
+                 [&](Index i, int /*thread*/) { std::ranges::copy(factor.row(wanted_[i]), answers.row(i).begin()); });
+    route_.reply_rows<T>(answers, factor.slice({rows(), height()}));
+  }
+
+  /// Calls `finish(rows, sums, thread)` with each tile of the product while it is in the cache. For float and double.
+  template <class T, class Finish>
+  void multiply(View<T> factor, const Finish& finish) {
+    fetch_halo(factor);
+    const kernel::SparseView<T> sparse = view<T>();
+    parallel_for(std::ssize(shares_) - 1, [&](Index share, int thread) {
+      tiles_[thread].resize(kTileRows * factor.cols * sizeof(T));
+      for (Index first = shares_[share]; first < shares_[share + 1]; first += kTileRows) {
+        const Range tile{first, std::min(first + kTileRows, shares_[share + 1])};
+        const View<T> sums(reinterpret_cast<T*>(tiles_[thread].data()), tile.size(), factor.cols);
+        kernel::sparse_product(sparse.slice(tile), factor, sums);
+        finish(tile, sums, thread);
+      }
+    });
+  }
+
+ private:
+  static constexpr Index kTileRows = 128;
+
+  template <class T>
+  kernel::SparseView<T> view() {
+    if constexpr (std::is_same_v<T, float>) {
+      return kernel::view_of(matrix_);
+    } else {
+      if (wide_values_.empty()) wide_values_.assign(matrix_.values.begin(), matrix_.values.end());
+      return {matrix_.offsets, matrix_.columns.data(), wide_values_.empty() ? nullptr : wide_values_.data()};
+    }
+  }
+
+  SparseRows matrix_;
+  std::vector<double> wide_values_;
+  std::vector<Index> shares_;  ///< where each thread's rows start, and their total
+  Route route_;
+  Buffer<Node> wanted_;  ///< the rows of ours that are in other ranks' halos
+  Buffer<std::byte> outgoing_;
+  PerThread<Buffer<std::byte>> tiles_;
+};
+
+/// The edges without their directions: a pair weighs as much as the heavier of its two arcs. Edges that weigh nothing
+/// are left out, and a negative weight fails. Collective.
+SparseRows undirected_edges(const Comm& comm, const Partition& partition, const SparseRows& edges, bool directed);
+
+}  // namespace krein

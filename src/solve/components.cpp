@@ -1,0 +1,88 @@
+#include "solve/components.hpp"
+
+#include <boost/pending/disjoint_sets.hpp>
+#include <numeric>
+
+namespace krein::solve {
+namespace {
+
+/// The first node of each row's component. A rank joins what it sees, its halo included, and the ranks then trade the
+/// least node of each set until none falls: as many rounds as a path must change ranks, not as it has edges.
+Buffer<Node> first_nodes(Transition& walk) {
+  boost::disjoint_sets_with_storage<> sets(walk.height());
+  for (Index row = 0; row < walk.rows(); ++row) {
+    for (const Node neighbor : walk.adjacency.matrix().row(row)) sets.union_set<size_t>(row, neighbor);
+  }
+  Buffer<Node> first(walk.height());
+  std::iota(first.begin(), first.end(), static_cast<Node>(walk.partition.owned().begin));
+  Buffer<Node> least(walk.height(), kMaxNodes);
+  for (bool fell = true; fell;) {
+    walk.adjacency.fetch_halo(as_column(first));
+    for (size_t row = 0; row < first.size(); ++row) {
+      Node& of_set = least[sets.find_set(row)];
+      of_set = std::min(of_set, first[row]);
+    }
+    fell = false;
+    for (Index row = 0; row < walk.rows(); ++row) {
+      const Node of_set = least[sets.find_set<size_t>(row)];
+      fell |= std::exchange(first[row], of_set) != of_set;
+    }
+    fell = walk.comm.any(fell);
+  }
+  first.resize(walk.rows());
+  return first;
+}
+
+/// Returns the distinct nodes, ascending, and sets `places` to where each of `nodes` is among them.
+Buffer<Node> number_distinct(const Buffer<Node>& nodes, Buffer<Index>& places) {
+  Buffer<Node> distinct = nodes;
+  std::ranges::sort(distinct);
+  distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+  for (const Node node : nodes) places.push_back(std::ranges::lower_bound(distinct, node) - distinct.begin());
+  return distinct;
+}
+
+}  // namespace
+
+Components::Components(Transition& walk) : walk_(walk), route_(walk.comm) {
+  const Buffer<Node> pieces = number_distinct(first_nodes(walk), piece_of_);
+  route_.plan(std::ssize(pieces), [&](Index piece) { return walk.partition.owner(pieces[piece]); });
+  Buffer<Node> arrivals;
+  route_.send([&](Index piece) { return pieces[piece]; }, arrivals);
+  meeting_ = std::ssize(number_distinct(arrivals, joined_));
+  isolated_ = walk.comm.sum<Index>(std::ranges::count(walk.degrees, 0.0));
+  count_ = walk.comm.sum(meeting_) - isolated_;
+}
+
+void Components::centre(View<double> x) const {
+  const Index volume = x.cols;  // the column of the sums that holds the degrees
+  Matrix<double> sums(route_.sent(), x.cols + 1);
+  for (Index row = 0; row < x.rows; ++row) {
+    const double degree = walk_.degrees[row];
+    double* sum = &sums(piece_of_[row], 0);
+#pragma omp simd
+    for (Index j = 0; j < x.cols; ++j) sum[j] += degree * x(row, j);
+    sum[volume] += degree;
+  }
+
+  Matrix<double> arrivals(route_.arrived(), sums.cols);
+  route_.send_rows<double>(sums, arrivals);
+  Matrix<double> totals(meeting_, sums.cols);
+  for (Index i = 0; i < arrivals.rows; ++i)
+    std::ranges::transform(totals.row(joined_[i]), arrivals.row(i), &totals(joined_[i], 0), std::plus());
+  for (Index i = 0; i < arrivals.rows; ++i) std::ranges::copy(totals.row(joined_[i]), &arrivals(i, 0));
+  route_.reply_rows<double>(arrivals, sums);
+
+  parallel_for(x.rows, [&](Index row, int /*thread*/) {
+    if (walk_.degrees[row] == 0) {
+      std::ranges::fill(x.row(row), 0);
+      return;
+    }
+    const double* sum = &sums(piece_of_[row], 0);
+    const double share = 1 / sum[volume];
+#pragma omp simd
+    for (Index j = 0; j < x.cols; ++j) x(row, j) -= share * sum[j];
+  });
+}
+
+}  // namespace krein::solve

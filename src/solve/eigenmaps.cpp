@@ -1,0 +1,24 @@
+#include "core/log.hpp"
+#include "solve/solve.hpp"
+#include "solve/spectrum.hpp"
+
+namespace krein::solve {
+
+// L z = lambda D z is P z = (1 - lambda) z.
+Solution eigenmaps(const Comm& comm, Settings& settings, const Dataset& dataset) {
+  Transition walk(comm, dataset);
+  const Components components(walk);
+  if (components.count() + components.isolated() > 1) {
+    note("{} components and {} isolated nodes: each is centred on the origin", format_count(components.count()),
+         format_count(components.isolated()));
+  }
+  const Index dim = settle_dim(settings, 32, spectrum_size(walk, components), "this graph");
+  settings.solve.tolerance.otherwise(1e-6);
+  const Eigenpairs pairs =
+      leading_spectrum(walk, components, dim, {*settings.solve.tolerance, settings.solve.iterations, settings.seed});
+  Solution solution{converted<float>(pairs.vectors)};
+  for (const double value : pairs.values) solution.eigenvalues.push_back(1 - value);
+  return solution;
+}
+
+}  // namespace krein::solve
