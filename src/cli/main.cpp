@@ -13,6 +13,8 @@ using namespace krein;
 void add_commands(const cli::Command& program) {
   cli::add_inspect(program);
   cli::add_propagate(program);
+  cli::add_convert(program);
+  cli::add_dataset(program);
   cli::add_settings(program);
 }
 

@@ -53,6 +53,10 @@ void write_file(const Path& path, std::string_view content) {
   file.commit();
 }
 
+void require_absent(const Path& path) {
+  if (std::filesystem::exists(path)) fail("{} exists; remove it, or choose another --out", path.string());
+}
+
 std::string read_file(const Path& path, Index limit) {
   std::ifstream file(path, std::ios::binary);
   std::string content;

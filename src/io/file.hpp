@@ -33,6 +33,9 @@ inline constexpr std::string_view kDraftSuffix = ".partial";
 
 void write_file(const Path& path, std::string_view content);
 
+/// Fails if something is at the path already.
+void require_absent(const Path& path);
+
 /// Fails on a file of more than `limit` bytes.
 std::string read_file(const Path& path, Index limit);
 

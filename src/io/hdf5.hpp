@@ -64,6 +64,7 @@ class Hdf5Reader {
 
   const Path& path() const { return path_; }
   bool has(const std::string& name) const;
+  bool holds_text(const std::string& name) const;
   Index rows(const std::string& name) const { return shape(name).first; }
   Index cols(const std::string& name) const { return shape(name).second; }  ///< 1 for a list
 

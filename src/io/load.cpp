@@ -5,6 +5,7 @@
 
 #include "core/log.hpp"
 #include "graph/repartition.hpp"
+#include "io/graph_file.hpp"
 #include "io/lists.hpp"
 #include "io/read/annotations.hpp"
 #include "io/read/formats.hpp"
@@ -58,9 +59,9 @@ Assembly assembly_of(EdgeFile& file, const Nodes& nodes, bool directed) {
       file.input.comm(), std::move(file.blocks), nodes.total(), nodes.total(), {!directed, true, file.signed_weights}};
 }
 
-void log_edges(const EdgeFile& file, const Nodes& nodes, const SparseRows& edges, bool directed,
+void log_edges(const Input& input, std::string_view description, const Nodes& nodes, const SparseRows& edges, bool directed,
                const EdgeCounts& counts) {
-  const Comm& comm = file.input.comm();
+  const Comm& comm = input.comm();
   std::string weights = "unweighted";
   if (comm.any(!edges.values.empty())) {
     const auto [least, most] = edges.values.empty() ? std::ranges::minmax_result<float>{INFINITY, -INFINITY}
@@ -70,7 +71,7 @@ void log_edges(const EdgeFile& file, const Nodes& nodes, const SparseRows& edges
   }
   const std::string sides = fmt::format(" ({} sources, {} targets)", format_count(nodes.first_target),
                                         format_count(nodes.total() - nodes.first_target));
-  note("Edges: {} ({})", file.input.name(), file.description);
+  note("Edges: {} ({})", input.name(), description);
   note("  {} nodes{}, {} {} edges, {}", format_count(nodes.total()), nodes.bipartite() ? sides : "",
        format_count(counts.kept), directed ? "directed" : "undirected", weights);
   std::string changes;
@@ -105,12 +106,12 @@ void require_one_standard_input(const Settings& settings) {
 }
 
 /// Everything that makes nodes: the edges, the features and the node list.
-Dataset load_graph(const Comm& comm, Settings& settings, EdgeCounts& counts) {
+Dataset assemble_graph(Input& edge_input, const Path& feature_path, Settings& settings, EdgeCounts& counts) {
+  const Comm& comm = edge_input.comm();
   DataSettings& data = settings.data;
-  Input edge_input(comm, data.edges);
   // Opened before the edges are read, so that a gzip is unpacked meanwhile.
   std::optional<Input> feature_input;
-  if (!data.features.empty()) feature_input.emplace(comm, data.features);
+  if (!feature_path.empty()) feature_input.emplace(comm, feature_path);
 
   Dictionary dictionary(comm);
   EdgeFile edges{edge_input, data, dictionary, fits_observations(settings)};
@@ -136,12 +137,36 @@ Dataset load_graph(const Comm& comm, Settings& settings, EdgeCounts& counts) {
   dataset.edges = assembly.build(partition);
   dataset.weighted = comm.any(!dataset.edges.values.empty());
   counts = assembly.counts();
-  log_edges(edges, dataset.nodes, dataset.edges, dataset.directed, counts);
+  log_edges(edge_input, edges.description, dataset.nodes, dataset.edges, dataset.directed, counts);
   if (counts.kept == 0) fail("{} has no edges but self-loops or ones of weight zero", edge_input.name());
   if (features) {
     refuse_shifted_rows(*features, dataset);
     dataset.features = features->place(dataset.nodes);
   }
+  return dataset;
+}
+
+/// A file of `krein convert` is taken as it is, unless other files or the settings change its graph.
+Dataset load_stored(Input& input, Settings& settings, EdgeCounts& counts) {
+  const Comm& comm = input.comm();
+  DataSettings& data = settings.data;
+  const GraphFile file(comm, data.edges);
+  data.bipartite = data.bipartite || file.is_bipartite();
+  data.directed.otherwise(file.is_directed() && !data.bipartite);
+  const bool same_edges = *data.directed == file.is_directed() && data.bipartite == file.is_bipartite() &&
+                          !data.weighted.is_set() && (fits_observations(settings) || !file.has_observations());
+  Dataset dataset;
+  if (same_edges && data.features.empty() && data.nodes.empty() && data.feature_columns.empty()) {
+    dataset = file.read_graph();
+    dataset.features = file.read_features(dataset.nodes.owned());
+    counts.listed = counts.kept = comm.sum(dataset.edges.entries()) / (dataset.directed ? 1 : 2);
+    log_edges(input, "HDF5", dataset.nodes, dataset.edges, dataset.directed, counts);
+    if (dataset.features.dim > 0) note("Features: {} in a row", format_count(dataset.features.dim));
+  } else {
+    const Path features = data.features.empty() && file.has_features() ? data.edges : data.features;
+    dataset = assemble_graph(input, features, settings, counts);
+  }
+  if (data.labels.empty() && file.has_labels()) dataset.labels = load_labels(comm, data.edges, data, dataset.nodes);
   return dataset;
 }
 
@@ -155,7 +180,9 @@ Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts) {
   }
   require_one_standard_input(settings);
   EdgeCounts unwanted;
-  Dataset dataset = load_graph(comm, settings, counts != nullptr ? *counts : unwanted);
+  if (counts == nullptr) counts = &unwanted;
+  Input input(comm, data.edges);
+  Dataset dataset = is_hdf5(input) ? load_stored(input, settings, *counts) : assemble_graph(input, data.features, settings, *counts);
   if (!data.labels.empty()) dataset.labels = load_labels(comm, data.labels, data, dataset.nodes);
   if (settings.split.file.empty()) {
     dataset.roles.assign(dataset.nodes.owned().size(), Role::kTrain);
@@ -200,10 +227,10 @@ SparseRows load_edges(const Comm& comm, const Path& path, const Settings& settin
   if (dropped > 0 && unknown == UnknownIds::kRefuse) {
     fail("{} edges of {} have ids that the graph lacks, such as {}", format_count(dropped), input.name(), theirs);
   }
-  const bool directed = data.directed.is_set() && *data.directed;
+  const bool directed = file.wants_directed();
   Assembly assembly = assembly_of(file, nodes, directed);
   SparseRows edges = assembly.build(nodes.partition);
-  log_edges(file, nodes, edges, directed, assembly.counts());
+  log_edges(input, file.description, nodes, edges, directed, assembly.counts());
   if (dropped > 0) note("  {} dropped with ids that the graph lacks: {}", format_count(dropped), theirs);
   release_memory();
   return edges;

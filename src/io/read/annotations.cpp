@@ -6,10 +6,7 @@
 
 #include "comm/route.hpp"
 #include "core/log.hpp"
-#include "io/read/assembly.hpp"
-#include "io/read/dictionary.hpp"
-#include "io/read/feature_file.hpp"
-#include "io/read/table.hpp"
+#include "io/read/formats.hpp"
 
 namespace krein::io {
 namespace {
@@ -79,6 +76,7 @@ std::optional<Role> role_named(std::string_view word) {
 Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes) {
   constexpr std::string_view kAdvice = "; data.label_columns names the columns of id and label";
   Input input(comm, path);
+  if (is_hdf5(input)) return read_hdf5_labels(input, nodes);
   Table table(input, data, {.header = data.label_header, .named_columns = data.label_columns});
   const std::vector<Index> columns = data.label_columns.empty()
                                          ? usual_columns(table, input, kAdvice)

@@ -17,11 +17,12 @@ float EdgeFile::weight(const Row& row, std::string_view text) const {
   return value;
 }
 
-float EdgeFile::weight(std::string_view where, std::string_view text) const {
+float EdgeFile::weight(std::string_view source, std::string_view target, std::string_view text) const {
   const auto value = static_cast<float>(to_number(trimmed(text)).value_or(NAN));
+  if (std::isfinite(value) && (value >= 0 || signed_weights)) return value;
+  const std::string where = fmt::format("{}, the edge from {} to {}", input.name(), quote(source), quote(target));
   if (!std::isfinite(value)) fail("{}: the weight is {}, expected a finite number{}", where, quote(text), kNoWeight);
-  if (value < 0 && !signed_weights) fail("{}: {}", where, fmt::format(kNegative, quote(text)));
-  return value;
+  fail("{}: {}", where, fmt::format(kNegative, quote(text)));
 }
 
 void EdgeFile::collect(EdgeBatch& batch) {
@@ -41,7 +42,7 @@ void EdgeFile::read_text(const std::function<void(const Block&, EdgeBatch&)>& pa
                   });
 }
 
-void EdgeFile::read_whole(const std::function<void(std::string&, EdgeBatch&)>& parse) {
+void EdgeFile::read_whole(const std::function<void(const std::string&, EdgeBatch&)>& parse) {
   constexpr Index kLimit = Index{4} << 30U;
   EdgeBatch batch;
   input.comm().on_root([&] {

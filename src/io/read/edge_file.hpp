@@ -29,6 +29,7 @@ struct EdgeFile {
   std::string description;  ///< the format and columns, for the log
 
   Side target_side() const { return data.bipartite ? Side::kTarget : Side::kSource; }
+  bool wants_directed() const { return data.directed.is_set() && *data.directed; }
   bool ignores_weights() const { return data.weighted.is_set() && !*data.weighted; }
 
   template <class Id>
@@ -39,7 +40,7 @@ struct EdgeFile {
 
   /// Fails unless it is a number that is allowed as a weight.
   float weight(const Row& row, std::string_view text) const;
-  float weight(std::string_view where, std::string_view text) const;
+  float weight(std::string_view source, std::string_view target, std::string_view text) const;
 
   /// Collective: takes the batch's content.
   void collect(EdgeBatch& batch);
@@ -48,7 +49,7 @@ struct EdgeFile {
   void read_text(const std::function<void(const Block&, EdgeBatch&)>& parse);
 
   /// Collective: the root alone fills a batch from the whole text.
-  void read_whole(const std::function<void(std::string& text, EdgeBatch&)>& parse);
+  void read_whole(const std::function<void(const std::string& text, EdgeBatch&)>& parse);
 };
 
 /// Delimited text with a row for each edge.

@@ -120,6 +120,14 @@ void compact(Features& features) {
   if (static_cast<double>(count_nonzeros(features)) < kSparseShare * cells) reshape(features, features.dim, true);
 }
 
+void require_finite(std::string_view file, View<const float> rows, Index first) {
+  const std::span<const float> values = rows.flat();
+  const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
+  if (bad == values.end()) return;
+  fail("{}: row {}, column {} (from 0) is {}, expected a finite number", file, first + ((bad - values.begin()) / rows.cols),
+       (bad - values.begin()) % rows.cols, *bad);
+}
+
 std::string examples(const Comm& comm, const Strings& ids) {
   constexpr Index kShown = 3;
   const Index before = comm.offsets(ids.size())[comm.rank()];
@@ -176,11 +184,14 @@ void FeatureFile::deal(const std::function<void(const std::function<void(Feature
   });
 }
 
-void FeatureFile::add_counted(Features rows, Index position) {
-  FeatureBlock& block = blocks.emplace_back();
-  for (Index row = 0; row < rows.rows(); ++row) block.ids.push_back(std::to_string(*first_row + position + row));
-  block.places.assign(rows.rows(), {});
-  block.rows = std::move(rows);
+void FeatureFile::add_rows(Features rows, Index position, Strings ids) {
+  require_finite(input.name(), rows.dense, position);
+  for (Index row = 0; row < rows.rows(); ++row) {
+    if (first_row) ids.push_back(std::to_string(*first_row + position + row));
+    if (ids[row].empty()) fail("{}: the id of row {} (from 0) is empty", input.name(), position + row);
+  }
+  if (!rows.is_sparse) compact(rows);
+  blocks.push_back({std::move(ids), Buffer<Place>(rows.rows()), std::move(rows)});
 }
 
 Index FeatureFile::count_rows() const {

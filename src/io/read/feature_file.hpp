@@ -40,8 +40,8 @@ struct FeatureFile {
   /// Says that rows have no ids, and are counted from `usual` unless the user chose otherwise.
   void count_rows_from(Index usual) { first_row = data.first_row.is_set() ? *data.first_row : usual; }
 
-  /// Adds rows that have no lines, and no ids but their positions from `position` on.
-  void add_counted(Features rows, Index position);
+  /// Adds rows that have no lines, from row `position` of the file on. Without ids they are counted.
+  void add_rows(Features rows, Index position, Strings ids = {});
 
   Index count_rows() const;  ///< collective
 
@@ -57,6 +57,9 @@ Index reshape(Features& features, Index dim, bool sparse);
 
 /// Stores dense rows as sparse ones if they are mostly zeros.
 void compact(Features& features);
+
+/// Fails at the first value that is not finite. `first` is the row of the file that the matrix starts at.
+void require_finite(std::string_view file, View<const float> rows, Index first);
 
 /// Collective: up to three of the root's or the next ranks' ids, for a message.
 std::string examples(const Comm& comm, const Strings& ids);

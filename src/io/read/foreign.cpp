@@ -45,7 +45,7 @@ constexpr auto kForeign = std::to_array<Foreign>({
     {"<!DOCTYPE html", "", "a web page, perhaps saved in place of a download"},
     {"<html", "", "a web page, perhaps saved in place of a download"},
     {"<?xml", "", "XML, of which only GraphML is read, and only as edges"},
-    {"{\"", ".json", "JSON, which is read only as features; write edges or labels as CSV"},
+    {"", ".json", "JSON, which is read only as features; write edges or labels as CSV"},
     {"\x93NUMPY", "", "a NumPy array, which is read only as features; write it as text with `numpy.savetxt`"},
     {"\x89HDF", "", "HDF5, which is read only from a plain file, as features or as written by `krein convert`"},
     {"version https://git-lfs", "", "a Git LFS pointer; fetch the file itself with `git lfs pull`"},

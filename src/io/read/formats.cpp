@@ -20,10 +20,19 @@ struct Format {
 constexpr auto kEdgeFormats = std::to_array<Format<EdgeFile>>({
     {"table", read_edge_table},
     {"adjacency", read_adjacency_list, nullptr, {".adjlist", ".adj"}},
+    {"mtx", read_matrix_market_edges, is_matrix_market, {".mtx"}},
+    {"dot", read_dot, is_dot, {".dot", ".gv"}},
+    {"graphml", read_graphml, is_graphml, {".graphml"}},
+    {"hdf5", read_hdf5_edges, is_hdf5},
 });
 
 constexpr auto kFeatureFormats = std::to_array<Format<FeatureFile>>({
     {"table", read_feature_table},
+    {"hdf5", read_hdf5_features, is_hdf5},
+    {"npy", read_npy, is_npy},
+    {"word2vec-binary", read_word2vec_binary, is_word2vec_binary, {".bin"}},
+    {"mtx", read_matrix_market_features, is_matrix_market, {".mtx"}},
+    {"json", read_json_features, is_json, {".json"}},
     {"sparse", read_index_value_rows, is_index_value_rows, {".svm", ".libsvm"}},
 });
 

@@ -12,9 +12,27 @@ void read_features(FeatureFile& file);
 
 void read_edge_table(EdgeFile& file);
 void read_adjacency_list(EdgeFile& file);
+bool is_matrix_market(const Input& input);
+void read_matrix_market_edges(EdgeFile& file);
+bool is_dot(const Input& input);
+void read_dot(EdgeFile& file);
+bool is_graphml(const Input& input);
+void read_graphml(EdgeFile& file);
+bool is_hdf5(const Input& input);
+void read_hdf5_edges(EdgeFile& file);
 
 void read_feature_table(FeatureFile& file);
 bool is_index_value_rows(const Input& input);
 void read_index_value_rows(FeatureFile& file);
+void read_matrix_market_features(FeatureFile& file);
+bool is_json(const Input& input);
+void read_json_features(FeatureFile& file);
+bool is_npy(const Input& input);
+void read_npy(FeatureFile& file);
+bool is_word2vec_binary(const Input& input);
+void read_word2vec_binary(FeatureFile& file);
+void read_hdf5_features(FeatureFile& file);
+
+Labels read_hdf5_labels(const Input& input, const Nodes& nodes);
 
 }  // namespace krein::io

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "core/settings.hpp"
+
+namespace krein::dataset {
+
+/// Writes the nouns of WordNet below `root`, itself included, from the database files in `source`:
+///
+///   edges.tsv       child and ancestor, for the transitive closure of the hypernym and instance pointers
+///   features.svm    which words a synset's gloss has, of those that two glosses or more have
+///   vocabulary.txt  those words; line i is feature i
+///   labels.tsv      the lexicographer's category
+///
+/// Synsets are named as in NLTK: dog.n.01 is the first sense of the noun dog. A file that exists must be the same.
+void write_wordnet(const Path& source, const std::string& root, const Path& folder);
+
+}  // namespace krein::dataset

@@ -1,0 +1,198 @@
+#include "io/graph_file.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "graph/fingerprint.hpp"
+#include "io/read/feature_file.hpp"
+
+namespace krein::io {
+namespace {
+
+constexpr std::string_view kFormat = "krein graph";
+constexpr Index kVersion = 1;
+
+void write_number(Hdf5Writer& file, const std::string& name, Index value) { file.write_root_list<Index>(name, {&value, 1}); }
+
+Index read_number(const Hdf5Reader& file, const std::string& name) { return file.read_list<Index>(name, {0, 1})[0]; }
+
+/// As SciPy's CSR: the root's offsets start with the zero.
+void write_sparse(const Comm& comm, Hdf5Writer& file, const std::string& group, const SparseRows& rows, bool with_values) {
+  const Index before = comm.offsets(rows.entries())[comm.rank()];
+  Buffer<Index> offsets(rows.offsets.begin() + (comm.is_root() ? 0 : 1), rows.offsets.end());
+  for (Index& offset : offsets) offset += before;
+  file.write_list<Index>(group + "/offsets", offsets);
+  file.write_list<Node>(group + "/columns", rows.columns);
+  if (with_values) file.write_list<float>(group + "/values", rows.values);
+}
+
+}  // namespace
+
+void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset) {
+  Hdf5Writer file(comm, path);
+  file.write_text("format", std::string(kFormat));
+  write_number(file, "version", kVersion);
+  file.write_strings("ids", dataset.nodes.ids);
+  write_number(file, "first_target", dataset.nodes.first_target);
+  write_sparse(comm, file, "edges", dataset.edges, dataset.weighted);
+  write_number(file, "edges/directed", dataset.directed ? 1 : 0);
+  const bool observations = comm.any(std::ranges::any_of(dataset.edges.values, [](float value) { return value <= 0; }));
+  write_number(file, "edges/signed", observations ? 1 : 0);
+  if (dataset.features.is_sparse) {
+    write_sparse(comm, file, "sparse_features", dataset.features.sparse, true);
+    write_number(file, "sparse_features/dim", dataset.features.dim);
+  } else if (dataset.features.dim > 0) {
+    file.write_rows<float>("features", dataset.features.dense);
+  }
+  if (!dataset.labels.classes.empty()) {
+    write_sparse(comm, file, "labels", dataset.labels.of_node, false);
+    Strings classes;
+    for (const std::string& name : dataset.labels.classes) classes.push_back(name);
+    file.write_strings("labels/classes", comm.is_root() ? classes : Strings());
+  }
+  file.commit();
+}
+
+void require_plausible(const Hdf5Reader& file, const std::string& name) {
+  constexpr double kBestCompression = 1100;  // deflate reaches 1032 to 1
+  const double values = static_cast<double>(file.rows(name)) * static_cast<double>(file.cols(name));
+  const auto bytes = static_cast<double>(std::filesystem::file_size(file.path()));
+  if (file.rows(name) < 0 || file.cols(name) < 0 || std::max(values, double(file.rows(name))) > kBestCompression * bytes) {
+    fail("/{} of {} claims {} rows of {}, which a file of its size cannot hold", name, file.path().string(), file.rows(name), file.cols(name));
+  }
+}
+
+GraphFile::GraphFile(const Comm& comm, const Path& path) : comm_(comm) {
+  comm.agree([&] {
+    file_ = std::make_unique<Hdf5Reader>(path);
+    if (!file_->has("format") || file_->read_text("format") != kFormat) {
+      fail("{} is an HDF5 file, but not a graph that `krein convert` wrote", path.string());
+    }
+    const Index version = read_number(*file_, "version");
+    if (version != kVersion) fail("{} has format version {}, and this Krein reads version {}", path.string(), version, kVersion);
+    require_plausible(*file_, "ids");
+    nodes_ = file_->rows("ids");
+    first_target_ = read_number(*file_, "first_target");
+    directed_ = read_number(*file_, "edges/directed") != 0;
+    observations_ = read_number(*file_, "edges/signed") != 0;
+    if (nodes_ > kMaxNodes || !Range{0, nodes_}.contains(first_target_)) refuse("its count of nodes or sources is out of range");
+    if (directed_ && is_bipartite()) refuse("it is both directed and bipartite");
+  });
+}
+
+void GraphFile::refuse(std::string_view fault) const { fail("{} is damaged: {}", file_->path().string(), fault); }
+
+SparseRows GraphFile::read_sparse(const std::string& group, Range rows, Index columns) const {
+  require_plausible(*file_, group + "/columns");
+  SparseRows out;
+  out.offsets = file_->read_list<Index>(group + "/offsets", {rows.begin, rows.end + 1});
+  const Range entries{out.offsets.front(), out.offsets.back()};
+  const Index stored = file_->rows(group + "/columns");
+  if (!std::ranges::is_sorted(out.offsets) || entries.begin < 0 || entries.end > stored ||
+      (rows.begin == 0 && entries.begin != 0) || (rows.end == nodes_ && entries.end != stored)) {
+    refuse(fmt::format("/{}/offsets do not rise from 0 to the number of columns", group));
+  }
+  for (Index& offset : out.offsets) offset -= entries.begin;
+  out.columns = file_->read_list<Node>(group + "/columns", entries);
+  if (file_->has(group + "/values")) out.values = file_->read_list<float>(group + "/values", entries);
+  require_finite(fmt::format("/{}/values of {}", group, file_->path().string()), as_column(out.values), entries.begin);
+  for (Index i = 0; i < out.rows(); ++i) {
+    const std::span<const Node> row = out.row(i);
+    if (std::ranges::adjacent_find(row, std::greater_equal()) != row.end() || (!row.empty() && row.back() >= columns)) {
+      refuse(fmt::format("the columns of row {} of /{} do not rise, or are not below {}", rows.begin + i, group, columns));
+    }
+  }
+  return out;
+}
+
+/// Each rank finds its first row by bisection in the file: half the work is taken to be by edges, and half by nodes.
+Partition GraphFile::balanced() const {
+  Range rows{0, nodes_};
+  comm_.agree([&] {
+    const auto entries = static_cast<double>(file_->rows("edges/columns") + 1);
+    while (!comm_.is_root() && rows.size() > 0) {
+      const Index middle = rows.begin + (rows.size() / 2);
+      const auto before = static_cast<double>(file_->read_list<Index>("edges/offsets", {middle, middle + 1})[0]);
+      const double share = ((before / entries) + (static_cast<double>(middle) / static_cast<double>(nodes_))) / 2;
+      rows = share * comm_.size() < comm_.rank() ? Range{middle + 1, rows.end} : Range{rows.begin, middle};
+    }
+  });
+  std::vector<Index> starts = comm_.all_gather(rows.begin);
+  starts.push_back(nodes_);
+  return {std::move(starts), comm_.rank()};
+}
+
+Dataset GraphFile::read_graph() const {
+  Dataset dataset{.nodes = {balanced(), {}, first_target_}, .directed = directed_, .weighted = file_->has("edges/values")};
+  const Range owned = dataset.nodes.owned();
+  comm_.agree([&] {
+    const Strings& ids = dataset.nodes.ids = file_->read_strings("ids", owned);
+    const SparseRows& edges = dataset.edges = read_sparse("edges", owned, nodes_);
+    const Strings previous = file_->read_strings("ids", {std::max<Index>(owned.begin - 1, 0), owned.begin});
+    for (Index row = 0; row < owned.size(); ++row) {
+      const Index node = owned.begin + row;
+      const bool first = node == 0 || node == first_target_;
+      if (!id_before(first ? "" : (row > 0 ? ids[row - 1] : previous[0]), ids[row])) {
+        refuse(fmt::format("the id {} is empty, repeated or out of order", quote(ids[row])));
+      }
+      const std::span<const Node> neighbours = edges.row(row);
+      const Range allowed = dataset.nodes.opposite(node);
+      if (std::ranges::binary_search(neighbours, node) ||
+          (!neighbours.empty() && !(allowed.contains(neighbours.front()) && allowed.contains(neighbours.back())))) {
+        refuse(fmt::format("{} is linked to itself or to its own side", quote(ids[row])));
+      }
+    }
+    if (!observations_ && std::ranges::any_of(edges.values, [](float value) { return value <= 0; })) {
+      refuse("a weight is not positive, though /edges/signed is 0");
+    }
+  });
+  if (comm_.sum(dataset.edges.entries()) == 0) fail("{} has no edges", file_->path().string());
+  if (!directed_ && !is_symmetric(comm_, dataset.nodes.partition, dataset.edges)) {
+    refuse("it is undirected, but an edge is not in both its rows");
+  }
+  return dataset;
+}
+
+Strings GraphFile::read_sided_ids(Range rows) const {
+  Strings ids;
+  comm_.agree([&] { ids = file_->read_strings("ids", rows); });
+  if (!is_bipartite()) return ids;
+  Strings sided;
+  for (Index i = 0; i < ids.size(); ++i) {
+    sided.push_back(fmt::format("{}:{}", rows.begin + i < first_target_ ? "source" : "target", ids[i]));
+  }
+  return sided;
+}
+
+Features GraphFile::read_features(Range rows) const {
+  Features features;
+  comm_.agree([&] {
+    features.is_sparse = file_->has("sparse_features");
+    if (features.is_sparse) {
+      features.dim = read_number(*file_, "sparse_features/dim");
+      if (features.dim < 1 || features.dim > kMaxFeatures) refuse("/sparse_features/dim is out of range");
+      features.sparse = read_sparse("sparse_features", rows, features.dim);
+      features.sparse.values.resize(features.sparse.entries(), 1.0F);
+    } else if (file_->has("features")) {
+      require_plausible(*file_, "features");
+      features.dense = file_->read_rows<float>("features", rows);
+      features.dim = features.dense.cols;
+      require_finite(file_->path().native(), features.dense, rows.begin);
+    }
+  });
+  return features;
+}
+
+Labels GraphFile::read_labels(Range rows) const {
+  Labels labels;
+  comm_.agree([&] {
+    if (!has_labels()) fail("{} holds no labels", file_->path().string());
+    require_plausible(*file_, "labels/classes");
+    const Strings classes = file_->read_strings("labels/classes", {0, file_->rows("labels/classes")});
+    for (Index i = 0; i < classes.size(); ++i) labels.classes.emplace_back(classes[i]);
+    labels.of_node = read_sparse("labels", rows, classes.size());
+  });
+  return labels;
+}
+
+}  // namespace krein::io

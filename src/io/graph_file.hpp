@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include "graph/dataset.hpp"
+#include "io/hdf5.hpp"
+
+// The HDF5 file of `krein convert`; docs/input.md has its layout. Every call but the accessors is collective.
+namespace krein::io {
+
+/// All of the dataset but its roles.
+void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset);
+
+/// Each rank reads only its slices, and checks what `Dataset` promises, since other programs may write such files.
+class GraphFile {
+ public:
+  GraphFile(const Comm& comm, const Path& path);
+
+  bool is_directed() const { return directed_; }
+  bool is_bipartite() const { return first_target_ > 0; }
+  bool has_observations() const { return observations_; }  ///< weights that are zero or negative
+  bool has_features() const { return file_->has("features") || file_->has("sparse_features"); }
+  bool has_labels() const { return file_->has("labels"); }
+  Index nodes() const { return nodes_; }
+
+  /// Nodes and edges, on a partition that balances both.
+  Dataset read_graph() const;
+
+  /// In a bipartite graph each id starts with `source:` or `target:`.
+  Strings read_sided_ids(Range rows) const;
+  Features read_features(Range rows) const;
+  Labels read_labels(Range rows) const;
+
+ private:
+  SparseRows read_sparse(const std::string& group, Range rows, Index columns) const;
+  Partition balanced() const;
+  [[noreturn]] void refuse(std::string_view fault) const;
+
+  Comm comm_;
+  std::unique_ptr<Hdf5Reader> file_;
+  Index nodes_ = 0;
+  Index first_target_ = 0;
+  bool directed_ = false;
+  bool observations_ = false;
+};
+
+/// Fails if the dataset claims far more values than its file could hold, as one that was never written may.
+void require_plausible(const Hdf5Reader& file, const std::string& name);
+
+}  // namespace krein::io

@@ -1,0 +1,124 @@
+// HDF5 as one input among others: a converted graph that other files add to, or any matrix of features.
+#include "comm/route.hpp"
+#include "core/log.hpp"
+#include "io/graph_file.hpp"
+#include "io/read/formats.hpp"
+
+namespace krein::io {
+namespace {
+
+constexpr Index kBlockValues = Index{1} << 18U;
+
+const Path& only_file(const Input& input) {
+  if (input.parts().size() > 1 || !input.is_plain_file()) fail("{}: HDF5 is read only from one plain file", input.name());
+  return input.parts().front();
+}
+
+Strings ids_of(const Hdf5Reader& file, Range rows) {
+  if (file.holds_text("ids")) return file.read_strings("ids", rows);
+  Strings ids;
+  for (const Index id : file.read_list<Index>("ids", rows)) ids.push_back(std::to_string(id));
+  return ids;
+}
+
+void read_matrix(FeatureFile& file, const Hdf5Reader& reader) {
+  const std::string name = reader.has("features") ? "features" : "vectors";
+  if (!reader.has(name)) fail("{} has neither /features nor /vectors, one of which must hold the features", file.input.name());
+  require_plausible(reader, name);
+  file.description = fmt::format("HDF5, /{}", name);
+  file.dim = reader.cols(name);
+  if (!reader.has("ids")) file.count_rows_from(0);
+  if (!file.first_row && reader.rows("ids") != reader.rows(name)) {
+    fail("{} has {} ids for {} rows", file.input.name(), reader.rows("ids"), reader.rows(name));
+  }
+  const Range mine = Partition::even(file.input.comm(), reader.rows(name)).owned();
+  const Index step = divide_up(kBlockValues, std::max<Index>(file.dim, 1));
+  for (Index first = mine.begin; first < mine.end; first += step) {
+    const Range some = mine & Range{first, first + step};
+    file.add_rows({file.dim, false, reader.read_rows<float>(name, some)}, first, file.first_row ? Strings() : ids_of(reader, some));
+  }
+}
+
+}  // namespace
+
+bool is_hdf5(const Input& input) { return input.head().starts_with("\x89HDF\r\n\x1A\n"); }
+
+void read_hdf5_edges(EdgeFile& file) {
+  const Comm& comm = file.input.comm();
+  const GraphFile stored(comm, only_file(file.input));
+  if (stored.is_bipartite() != file.data.bipartite) {
+    fail("{} was converted with data.bipartite={}, which cannot be changed", file.input.name(), stored.is_bipartite());
+  }
+  if (stored.has_observations() && !file.signed_weights && !file.ignores_weights()) {
+    fail("{} has weights that are not positive; set loss.kind=gaussian, or data.weighted=false", file.input.name());
+  }
+  file.description = "HDF5";
+  file.says_directed = stored.is_directed();
+  const Dataset graph = stored.read_graph();
+  const Range owned = graph.nodes.owned();
+  IdBatch ids;
+  for (Index row = 0; row < owned.size(); ++row) {
+    ids.add(graph.nodes.ids[row], owned.begin + row < graph.nodes.first_target ? Side::kSource : file.target_side());
+  }
+  const Buffer<Node> tickets = file.dictionary.tickets(ids);
+
+  const bool each_direction = graph.directed || file.wants_directed();
+  for (Index row = 0; comm.any(row < owned.size());) {
+    Entries block;
+    for (; row < owned.size() && block.size() < kBlockValues; ++row) {
+      for (Index entry = graph.edges.offsets[row]; entry < graph.edges.offsets[row + 1]; ++entry) {
+        if (!each_direction && graph.edges.columns[entry] < owned.begin + row) continue;
+        block.ends.insert(block.ends.end(), {static_cast<Node>(owned.begin + row), graph.edges.columns[entry]});
+        if (graph.weighted && !file.ignores_weights()) block.weights.push_back(graph.edges.values[entry]);
+      }
+    }
+    block.ends = ask(comm, block.ends, [&](Node node) { return graph.nodes.partition.owner(node); },
+                     [&](Node node) { return tickets[node - owned.begin]; });
+    if (block.size() > 0) file.blocks.push_back(std::move(block));
+  }
+}
+
+void read_hdf5_features(FeatureFile& file) {
+  const Comm& comm = file.input.comm();
+  const Path& path = only_file(file.input);
+  bool is_graph = false;
+  comm.agree([&] {
+    const Hdf5Reader reader(path);
+    is_graph = reader.has("edges/offsets");
+    if (!is_graph) read_matrix(file, reader);
+  });
+  if (!is_graph) return;
+  const GraphFile stored(comm, path);
+  if (!stored.has_features()) fail("{} holds no features", file.input.name());
+  const Range mine = Partition::even(comm, stored.nodes()).owned();
+  Features rows = stored.read_features(mine);
+  file.description = "HDF5";
+  file.is_sparse = file.open_ended = rows.is_sparse;
+  Strings ids = stored.read_sided_ids(mine);
+  comm.agree([&] { file.add_rows(std::move(rows), mine.begin, std::move(ids)); });
+}
+
+Labels read_hdf5_labels(const Input& input, const Nodes& nodes) {
+  const Comm& comm = input.comm();
+  const GraphFile stored(comm, only_file(input));
+  const Range mine = Partition::even(comm, stored.nodes()).owned();
+  Labels labels = stored.read_labels(mine);
+  const Buffer<Node> found = locate(comm, nodes, stored.read_sided_ids(mine));
+  std::vector<Entries> blocks(1);
+  Index dropped = 0;
+  for (Index row = 0; row < mine.size(); ++row) {
+    for (const Node label : labels.of_node.row(row)) {
+      if (found[row] < kOnBothSides) blocks[0].ends.insert(blocks[0].ends.end(), {found[row], label});
+    }
+    dropped += found[row] < kOnBothSides ? 0 : labels.of_node.degree(row);
+  }
+  Assembly assembly(comm, std::move(blocks), nodes.total(), std::ssize(labels.classes), {});
+  labels.of_node = assembly.build(nodes.partition);
+  if (assembly.counts().kept == 0) fail("no label of {} is about a node of the graph", input.name());
+  dropped = comm.sum(dropped);
+  note("Labels: {} (HDF5): {} classes{}", input.name(), format_count(std::ssize(labels.classes)),
+       dropped > 0 ? fmt::format("; {} labels dropped that are about no node", format_count(dropped)) : "");
+  return labels;
+}
+
+}  // namespace krein::io
