@@ -11,7 +11,8 @@ void add_convert(const Command& program) {
     GraphArguments graph;
     Path out;
   };
-  const Command command = program.subcommand("convert", "Write a graph, its features and labels as one HDF5 file, which loads fastest");
+  const Command command =
+      program.subcommand("convert", "Write a graph, its features and labels as one HDF5 file, which loads fastest");
   const auto given = std::make_shared<Arguments>();
   given->graph.declare(command);
   command.required("--out", given->out, "The file to write; pass it to any command as --edges");

@@ -20,14 +20,14 @@ constexpr Index kMaxFileBytes = Index{1} << 28U;
 /// Files 3 to 28 of lexnames(5WN).
 constexpr Index kFirstCategory = 3;
 constexpr auto kCategories = std::to_array<std::string_view>(
-    {"Tops",  "act",        "animal",     "artifact", "attribute", "body",     "cognition", "communication", "event",
-     "feeling", "food",     "group",      "location", "motive",    "object",   "person",    "phenomenon",    "plant",
-     "possession", "process", "quantity", "relation", "shape",     "state",    "substance", "time"});
+    {"Tops",       "act",     "animal",   "artifact", "attribute", "body",   "cognition", "communication", "event",
+     "feeling",    "food",    "group",    "location", "motive",    "object", "person",    "phenomenon",    "plant",
+     "possession", "process", "quantity", "relation", "shape",     "state",  "substance", "time"});
 
 struct Synset {
   std::string name;
   std::string_view category;
-  std::vector<Index> parents;  ///< by offset
+  std::vector<Index> parents;      ///< by offset
   std::vector<std::string> words;  ///< of the gloss, sorted and distinct
 };
 

@@ -15,7 +15,9 @@ std::uint64_t hash_entry(Index row, Index column, float value) {
   return mix(mix(place + 1) + std::bit_cast<std::uint32_t>(value));
 }
 
-std::uint64_t hash_text(std::string_view text, Index position) { return XXH3_64bits_withSeed(text.data(), text.size(), position); }
+std::uint64_t hash_text(std::string_view text, Index position) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), position);
+}
 
 /// The sum over all ranks of `hash(node, its row here)`.
 template <class Hash>
@@ -43,21 +45,28 @@ std::uint64_t hash_rows(const Comm& comm, Range owned, const SparseRows& rows, b
 
 std::vector<std::pair<std::string_view, std::string>> Fingerprint::parts() const {
   const auto hex = [](std::uint64_t hash) { return fmt::format("{:016x}", hash); };
-  return {{"ids", hex(ids)}, {"edges", hex(edges)}, {"features", hex(features)}, {"labels", hex(labels)}, {"split", hex(split)}};
+  return {{"ids", hex(ids)},
+          {"edges", hex(edges)},
+          {"features", hex(features)},
+          {"labels", hex(labels)},
+          {"split", hex(split)}};
 }
 
 Fingerprint fingerprint(const Comm& comm, const Dataset& dataset) {
   const Range owned = dataset.nodes.owned();
   Fingerprint print;
-  print.ids = mix(dataset.nodes.first_target) + sum_over(comm, owned, [&](Index node, Index row) { return hash_text(dataset.nodes.ids[row], node); });
+  print.ids = mix(dataset.nodes.first_target) +
+              sum_over(comm, owned, [&](Index node, Index row) { return hash_text(dataset.nodes.ids[row], node); });
   print.edges = (dataset.directed ? 1 : 0) + hash_rows(comm, owned, dataset.edges);
   print.features = mix(dataset.features.dim) + sum_over(comm, owned, [&](Index node, Index row) {
-    std::uint64_t sum = 0;
-    dataset.features.for_each_nonzero(row, [&](Index column, float value) { sum += hash_entry(node, column, value); });
-    return sum;
-  });
+                     std::uint64_t sum = 0;
+                     dataset.features.for_each_nonzero(
+                         row, [&](Index column, float value) { sum += hash_entry(node, column, value); });
+                     return sum;
+                   });
   print.labels = hash_rows(comm, owned, dataset.labels.of_node);
-  for (Index i = 0; i < std::ssize(dataset.labels.classes); ++i) print.labels += hash_text(dataset.labels.classes[i], i);
+  for (Index i = 0; i < std::ssize(dataset.labels.classes); ++i)
+    print.labels += hash_text(dataset.labels.classes[i], i);
   print.split = sum_over(comm, owned, [&](Index node, Index row) {
     return dataset.roles[row] == Role::kTrain ? 0 : hash_entry(node, static_cast<Index>(dataset.roles[row]), 1);
   });

@@ -9,7 +9,8 @@ namespace {
 
 /// For each column, the sum of `term(column, value)` over the training rows' values that are not zero.
 template <class Term>
-std::vector<double> column_sums(const Comm& comm, const Features& features, std::span<const Role> roles, const Term& term) {
+std::vector<double> column_sums(const Comm& comm, const Features& features, std::span<const Role> roles,
+                                const Term& term) {
   std::vector<double> sums(features.dim);
   for (Index row = 0; row < features.rows(); ++row) {
     if (roles[row] != Role::kTrain) continue;
@@ -34,7 +35,8 @@ Scaling Scaling::fit(const Comm& comm, const std::string& kind, const Features& 
   const double rows = std::max(1.0, comm.sum(static_cast<double>(std::ranges::count(roles, Role::kTrain))));
   const std::vector<double> nonzeros = column_sums(comm, features, roles, [](Index, double) { return 1.0; });
   if (kind == "tfidf") {
-    for (const double count : nonzeros) scaling.factor.push_back(static_cast<float>(1 + std::log((1 + rows) / (1 + count))));
+    for (const double count : nonzeros)
+      scaling.factor.push_back(static_cast<float>(1 + std::log((1 + rows) / (1 + count))));
     return scaling;
   }
   std::vector<double> means = column_sums(comm, features, roles, [](Index, double value) { return value; });
@@ -60,7 +62,9 @@ void Scaling::apply(Features& features) const {
   const bool unit = kind == "unit" || kind == "tfidf";
   SparseRows& sparse = features.sparse;
   parallel_for(features.rows(), [&](Index row, int) {
-    const std::span<float> values = features.is_sparse ? std::span(sparse.values).subspan(sparse.offsets[row], sparse.degree(row)) : features.dense.row(row);
+    const std::span<float> values = features.is_sparse
+                                        ? std::span(sparse.values).subspan(sparse.offsets[row], sparse.degree(row))
+                                        : features.dense.row(row);
     for (size_t i = 0; i < values.size(); ++i) {
       if (logarithm) values[i] = std::copysign(std::log1p(std::abs(values[i])), values[i]);
       if (!shift.empty()) values[i] -= shift[i];

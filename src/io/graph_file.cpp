@@ -12,12 +12,15 @@ namespace {
 constexpr std::string_view kFormat = "krein graph";
 constexpr Index kVersion = 1;
 
-void write_number(Hdf5Writer& file, const std::string& name, Index value) { file.write_root_list<Index>(name, {&value, 1}); }
+void write_number(Hdf5Writer& file, const std::string& name, Index value) {
+  file.write_root_list<Index>(name, {&value, 1});
+}
 
 Index read_number(const Hdf5Reader& file, const std::string& name) { return file.read_list<Index>(name, {0, 1})[0]; }
 
 /// As SciPy's CSR: the root's offsets start with the zero.
-void write_sparse(const Comm& comm, Hdf5Writer& file, const std::string& group, const SparseRows& rows, bool with_values) {
+void write_sparse(const Comm& comm, Hdf5Writer& file, const std::string& group, const SparseRows& rows,
+                  bool with_values) {
   const Index before = comm.offsets(rows.entries())[comm.rank()];
   Buffer<Index> offsets(rows.offsets.begin() + (comm.is_root() ? 0 : 1), rows.offsets.end());
   for (Index& offset : offsets) offset += before;
@@ -57,8 +60,10 @@ void require_plausible(const Hdf5Reader& file, const std::string& name) {
   constexpr double kBestCompression = 1100;  // deflate reaches 1032 to 1
   const double values = static_cast<double>(file.rows(name)) * static_cast<double>(file.cols(name));
   const auto bytes = static_cast<double>(std::filesystem::file_size(file.path()));
-  if (file.rows(name) < 0 || file.cols(name) < 0 || std::max(values, double(file.rows(name))) > kBestCompression * bytes) {
-    fail("/{} of {} claims {} rows of {}, which a file of its size cannot hold", name, file.path().string(), file.rows(name), file.cols(name));
+  if (file.rows(name) < 0 || file.cols(name) < 0 ||
+      std::max(values, double(file.rows(name))) > kBestCompression * bytes) {
+    fail("/{} of {} claims {} rows of {}, which a file of its size cannot hold", name, file.path().string(),
+         file.rows(name), file.cols(name));
   }
 }
 
@@ -69,13 +74,15 @@ GraphFile::GraphFile(const Comm& comm, const Path& path) : comm_(comm) {
       fail("{} is an HDF5 file, but not a graph that `krein convert` wrote", path.string());
     }
     const Index version = read_number(*file_, "version");
-    if (version != kVersion) fail("{} has format version {}, and this Krein reads version {}", path.string(), version, kVersion);
+    if (version != kVersion)
+      fail("{} has format version {}, and this Krein reads version {}", path.string(), version, kVersion);
     require_plausible(*file_, "ids");
     nodes_ = file_->rows("ids");
     first_target_ = read_number(*file_, "first_target");
     directed_ = read_number(*file_, "edges/directed") != 0;
     observations_ = read_number(*file_, "edges/signed") != 0;
-    if (nodes_ > kMaxNodes || !Range{0, nodes_}.contains(first_target_)) refuse("its count of nodes or sources is out of range");
+    if (nodes_ > kMaxNodes || !Range{0, nodes_}.contains(first_target_))
+      refuse("its count of nodes or sources is out of range");
     if (directed_ && is_bipartite()) refuse("it is both directed and bipartite");
   });
 }
@@ -99,7 +106,8 @@ SparseRows GraphFile::read_sparse(const std::string& group, Range rows, Index co
   for (Index i = 0; i < out.rows(); ++i) {
     const std::span<const Node> row = out.row(i);
     if (std::ranges::adjacent_find(row, std::greater_equal()) != row.end() || (!row.empty() && row.back() >= columns)) {
-      refuse(fmt::format("the columns of row {} of /{} do not rise, or are not below {}", rows.begin + i, group, columns));
+      refuse(
+          fmt::format("the columns of row {} of /{} do not rise, or are not below {}", rows.begin + i, group, columns));
     }
   }
   return out;
@@ -123,7 +131,8 @@ Partition GraphFile::balanced() const {
 }
 
 Dataset GraphFile::read_graph() const {
-  Dataset dataset{.nodes = {balanced(), {}, first_target_}, .directed = directed_, .weighted = file_->has("edges/values")};
+  Dataset dataset{
+      .nodes = {balanced(), {}, first_target_}, .directed = directed_, .weighted = file_->has("edges/values")};
   const Range owned = dataset.nodes.owned();
   comm_.agree([&] {
     const Strings& ids = dataset.nodes.ids = file_->read_strings("ids", owned);

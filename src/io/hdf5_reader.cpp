@@ -33,7 +33,8 @@ Hdf5Reader::~Hdf5Reader() { H5Fclose(file_); }
 bool Hdf5Reader::has(const std::string& name) const { return H5Lexists(file_, name.c_str(), H5P_DEFAULT) > 0; }
 
 bool Hdf5Reader::holds_text(const std::string& name) const {
-  return with_dataset(path_, file_, name, [](hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))) == H5T_STRING; });
+  return with_dataset(path_, file_, name,
+                      [](hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))) == H5T_STRING; });
 }
 
 std::pair<Index, Index> Hdf5Reader::shape(const std::string& name) const {

@@ -59,8 +59,8 @@ Assembly assembly_of(EdgeFile& file, const Nodes& nodes, bool directed) {
       file.input.comm(), std::move(file.blocks), nodes.total(), nodes.total(), {!directed, true, file.signed_weights}};
 }
 
-void log_edges(const Input& input, std::string_view description, const Nodes& nodes, const SparseRows& edges, bool directed,
-               const EdgeCounts& counts) {
+void log_edges(const Input& input, std::string_view description, const Nodes& nodes, const SparseRows& edges,
+               bool directed, const EdgeCounts& counts) {
   const Comm& comm = input.comm();
   std::string weights = "unweighted";
   if (comm.any(!edges.values.empty())) {
@@ -182,7 +182,8 @@ Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts) {
   EdgeCounts unwanted;
   if (counts == nullptr) counts = &unwanted;
   Input input(comm, data.edges);
-  Dataset dataset = is_hdf5(input) ? load_stored(input, settings, *counts) : assemble_graph(input, data.features, settings, *counts);
+  Dataset dataset =
+      is_hdf5(input) ? load_stored(input, settings, *counts) : assemble_graph(input, data.features, settings, *counts);
   if (!data.labels.empty()) dataset.labels = load_labels(comm, data.labels, data, dataset.nodes);
   if (settings.split.file.empty()) {
     dataset.roles.assign(dataset.nodes.owned().size(), Role::kTrain);

@@ -48,7 +48,8 @@ void require_shallow(std::string_view text, std::string_view name) {
     } else if (text[at] == '}') {
       depth = std::max(depth - 1, 0);
     } else if (text[at] == '{' && ++depth > kMaxNesting) {
-      fail("{}:{}: subgraphs are nested deeper than the limit of {}", name, count_lines(text.substr(0, at)) + 1, kMaxNesting);
+      fail("{}:{}: subgraphs are nested deeper than the limit of {}", name, count_lines(text.substr(0, at)) + 1,
+           kMaxNesting);
     }
   }
 }
@@ -75,7 +76,8 @@ class Collector : public boost::detail::graph::mutate_graph {
     batch_.weights.resize(batch_.ends.size() / 2, 1.0F);
     batch_.weights.back() = file_.weight(source_, target_, value);
   }
-  void set_node_property(const std::string& /*key*/, const std::string& /*id*/, const std::string& /*value*/) override {}
+  void set_node_property(const std::string& /*key*/, const std::string& /*id*/, const std::string& /*value*/) override {
+  }
   void set_graph_property(const std::string& /*key*/, const std::string& /*value*/) override {}
   void finish_building_graph() override {
     if (!batch_.weights.empty()) batch_.weights.resize(batch_.ends.size() / 2, 1.0F);

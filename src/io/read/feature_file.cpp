@@ -124,8 +124,8 @@ void require_finite(std::string_view file, View<const float> rows, Index first) 
   const std::span<const float> values = rows.flat();
   const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
   if (bad == values.end()) return;
-  fail("{}: row {}, column {} (from 0) is {}, expected a finite number", file, first + ((bad - values.begin()) / rows.cols),
-       (bad - values.begin()) % rows.cols, *bad);
+  fail("{}: row {}, column {} (from 0) is {}, expected a finite number", file,
+       first + ((bad - values.begin()) / rows.cols), (bad - values.begin()) % rows.cols, *bad);
 }
 
 std::string examples(const Comm& comm, const Strings& ids) {

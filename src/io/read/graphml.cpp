@@ -9,7 +9,8 @@ namespace {
 /// Visits nodes and edges at any depth, since a group of yEd holds a graph of its own.
 class Walker : public pugi::xml_tree_walker {
  public:
-  Walker(EdgeFile& file, EdgeBatch& batch, const pugi::xml_node& root, std::string_view text) : file_(file), batch_(batch), text_(text) {
+  Walker(EdgeFile& file, EdgeBatch& batch, const pugi::xml_node& root, std::string_view text)
+      : file_(file), batch_(batch), text_(text) {
     for (const pugi::xml_node& key : root.children("key")) {
       const std::string_view scope = key.attribute("for").as_string("all");
       const std::string name = lower_case(key.attribute("attr.name").as_string(key.attribute("id").value()));

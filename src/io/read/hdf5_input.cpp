@@ -10,7 +10,8 @@ namespace {
 constexpr Index kBlockValues = Index{1} << 18U;
 
 const Path& only_file(const Input& input) {
-  if (input.parts().size() > 1 || !input.is_plain_file()) fail("{}: HDF5 is read only from one plain file", input.name());
+  if (input.parts().size() > 1 || !input.is_plain_file())
+    fail("{}: HDF5 is read only from one plain file", input.name());
   return input.parts().front();
 }
 
@@ -23,7 +24,8 @@ Strings ids_of(const Hdf5Reader& file, Range rows) {
 
 void read_matrix(FeatureFile& file, const Hdf5Reader& reader) {
   const std::string name = reader.has("features") ? "features" : "vectors";
-  if (!reader.has(name)) fail("{} has neither /features nor /vectors, one of which must hold the features", file.input.name());
+  if (!reader.has(name))
+    fail("{} has neither /features nor /vectors, one of which must hold the features", file.input.name());
   require_plausible(reader, name);
   file.description = fmt::format("HDF5, /{}", name);
   file.dim = reader.cols(name);
@@ -35,7 +37,8 @@ void read_matrix(FeatureFile& file, const Hdf5Reader& reader) {
   const Index step = divide_up(kBlockValues, std::max<Index>(file.dim, 1));
   for (Index first = mine.begin; first < mine.end; first += step) {
     const Range some = mine & Range{first, first + step};
-    file.add_rows({file.dim, false, reader.read_rows<float>(name, some)}, first, file.first_row ? Strings() : ids_of(reader, some));
+    file.add_rows({file.dim, false, reader.read_rows<float>(name, some)}, first,
+                  file.first_row ? Strings() : ids_of(reader, some));
   }
 }
 
@@ -72,8 +75,9 @@ void read_hdf5_edges(EdgeFile& file) {
         if (graph.weighted && !file.ignores_weights()) block.weights.push_back(graph.edges.values[entry]);
       }
     }
-    block.ends = ask(comm, block.ends, [&](Node node) { return graph.nodes.partition.owner(node); },
-                     [&](Node node) { return tickets[node - owned.begin]; });
+    block.ends = ask(
+        comm, block.ends, [&](Node node) { return graph.nodes.partition.owner(node); },
+        [&](Node node) { return tickets[node - owned.begin]; });
     if (block.size() > 0) file.blocks.push_back(std::move(block));
   }
 }

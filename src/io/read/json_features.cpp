@@ -39,7 +39,8 @@ class Feed : public std::streambuf {
 /// Takes the parser's events, so the document is never held. Anything else is refused at once, nesting included.
 class Lists : public nlohmann::json_sax<nlohmann::json> {
  public:
-  Lists(const Input& input, Feed& feed, const std::function<void(FeatureBlock&)>& emit) : input_(input), feed_(feed), emit_(emit) {}
+  Lists(const Input& input, Feed& feed, const std::function<void(FeatureBlock&)>& emit)
+      : input_(input), feed_(feed), emit_(emit) {}
 
   bool start_object(size_t /*size*/) override { return depth_++ == 0 || refuse("an object"); }
   bool key(string_t& id) override {
@@ -84,7 +85,8 @@ class Lists : public nlohmann::json_sax<nlohmann::json> {
 
  private:
   bool refuse(std::string_view found) const {
-    fail("{}: found {}, expected {{\"id\": [index, ...], ...}} with whole indices from 0 to {}", input_.where({0, feed_.line()}), found, kMaxFeatures - 1);
+    fail("{}: found {}, expected {{\"id\": [index, ...], ...}} with whole indices from 0 to {}",
+         input_.where({0, feed_.line()}), found, kMaxFeatures - 1);
   }
 
   const Input& input_;

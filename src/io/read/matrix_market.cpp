@@ -15,7 +15,9 @@ struct Banner {
   Index entries = 0;
   Dialect dialect;
 
-  std::string describe() const { return fmt::format("Matrix Market, {} by {}, {}", rows, columns, is_symmetric ? "symmetric" : "general"); }
+  std::string describe() const {
+    return fmt::format("Matrix Market, {} by {}, {}", rows, columns, is_symmetric ? "symmetric" : "general");
+  }
 };
 
 Banner read_banner(const Input& input) {
@@ -24,7 +26,9 @@ Banner read_banner(const Input& input) {
   const std::string first = lower_case(trimmed(head.substr(0, head.find('\n'))));
   Fields words;
   words.split(first, kBlanks);
-  const auto among = [&](Index i, std::initializer_list<std::string_view> allowed) { return std::ranges::count(allowed, words[i]) > 0; };
+  const auto among = [&](Index i, std::initializer_list<std::string_view> allowed) {
+    return std::ranges::count(allowed, words[i]) > 0;
+  };
   if (!is_matrix_market(input) || words.size() < 5 || !among(1, {"matrix"}) || !among(2, {"coordinate", "array"}) ||
       !among(3, {"real", "double", "integer", "unsigned-integer", "pattern"}) || !among(4, {"general", "symmetric"})) {
     fail("{}: found {}, expected %%MatrixMarket matrix coordinate|array real|integer|pattern general|symmetric",
@@ -44,7 +48,9 @@ Banner read_banner(const Input& input) {
   } else {
     banner.entries = sizes.whole_number(sizes[2], "the number of entries", {0, Index{1} << 62U});
   }
-  banner.dialect = {.decimal = Decimal::kPoint, .width = banner.is_array ? 1 : (banner.is_pattern ? 2 : 3), .skipped_lines = sizes.place().line};
+  banner.dialect = {.decimal = Decimal::kPoint,
+                    .width = banner.is_array ? 1 : (banner.is_pattern ? 2 : 3),
+                    .skipped_lines = sizes.place().line};
   return banner;
 }
 
@@ -53,7 +59,10 @@ void place_array_values(const Banner& banner, Index first, Entries& entries) {
   Index column = banner.is_symmetric ? 0 : first / banner.rows;
   Index row = first - (column * banner.rows);
   for (const float value : std::exchange(entries.weights, {})) {
-    while (row >= banner.rows && column < banner.columns) { ++column; row -= banner.rows - (banner.is_symmetric ? column : 0); }
+    while (row >= banner.rows && column < banner.columns) {
+      ++column;
+      row -= banner.rows - (banner.is_symmetric ? column : 0);
+    }
     if (value != 0 && column < banner.columns) {
       entries.ends.insert(entries.ends.end(), {static_cast<Node>(row), static_cast<Node>(column)});
       entries.weights.push_back(value);
@@ -99,7 +108,8 @@ void require_plausible(const Input& input, const Banner& banner, Index nodes) {
   constexpr Index kAlways = Index{1} << 20U;
   constexpr Index kForEachEntry = 64;
   if (nodes > kAlways + (kForEachEntry * banner.entries)) {
-    fail("{} claims {} nodes for {} entries; the limit is {}, and {} more for each entry", input.name(), nodes, banner.entries, kAlways, kForEachEntry);
+    fail("{} claims {} nodes for {} entries; the limit is {}, and {} more for each entry", input.name(), nodes,
+         banner.entries, kAlways, kForEachEntry);
   }
 }
 
@@ -124,7 +134,8 @@ bool is_matrix_market(const Input& input) {
 void read_matrix_market_edges(EdgeFile& file) {
   const Banner banner = read_banner(file.input);
   if (banner.rows != banner.columns && !file.data.bipartite) {
-    fail("{} is {} by {}, so its rows and columns are different nodes; set data.bipartite=true", file.input.name(), banner.rows, banner.columns);
+    fail("{} is {} by {}, so its rows and columns are different nodes; set data.bipartite=true", file.input.name(),
+         banner.rows, banner.columns);
   }
   file.description = banner.describe();
   const bool mirror = banner.is_symmetric && (file.data.bipartite || file.wants_directed());
@@ -138,7 +149,8 @@ void read_matrix_market_edges(EdgeFile& file) {
       const std::uint64_t column = entries.ends[(2 * i) + 1] + 1;
       file.add_edge(batch, row, column);
       if (mirror && row != column) file.add_edge(batch, column, row);
-      if (!entries.weights.empty() && !file.ignores_weights()) batch.weights.resize(batch.ends.size() / 2, entries.weights[i]);
+      if (!entries.weights.empty() && !file.ignores_weights())
+        batch.weights.resize(batch.ends.size() / 2, entries.weights[i]);
     }
     file.collect(batch);
   });
@@ -149,14 +161,17 @@ void read_matrix_market_edges(EdgeFile& file) {
 
 void read_matrix_market_features(FeatureFile& file) {
   const Banner banner = read_banner(file.input);
-  if (banner.columns > kMaxFeatures) fail("{} has {} columns, more than the limit of {}", file.input.name(), banner.columns, kMaxFeatures);
+  if (banner.columns > kMaxFeatures)
+    fail("{} has {} columns, more than the limit of {}", file.input.name(), banner.columns, kMaxFeatures);
   std::vector<Entries> blocks;
-  read_entries(file.input, banner, [](const Row& row, std::string_view text) { return row.number(text, "a feature"); },
-               [&](Entries& entries) { blocks.push_back(std::move(entries)); });
+  read_entries(
+      file.input, banner, [](const Row& row, std::string_view text) { return row.number(text, "a feature"); },
+      [&](Entries& entries) { blocks.push_back(std::move(entries)); });
   require_plausible(file.input, banner, banner.rows);
   const Comm& comm = file.input.comm();
   const Partition even = Partition::even(comm, banner.rows);
-  SparseRows rows = Assembly(comm, std::move(blocks), banner.rows, banner.columns, {.mirror = banner.is_symmetric}).build(even);
+  SparseRows rows =
+      Assembly(comm, std::move(blocks), banner.rows, banner.columns, {.mirror = banner.is_symmetric}).build(even);
   rows.values.resize(rows.entries(), 1.0F);
   file.description = banner.describe();
   file.is_sparse = !banner.is_array;

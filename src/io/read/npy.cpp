@@ -35,10 +35,18 @@ struct Type {
   float (*decode)(const char*);
 };
 
-constexpr auto kTypes = std::to_array<Type>({{"<f2", decode_half}, {"<f4", decode<float>}, {"<f8", decode<double>},
-    {"|b1", decode<std::uint8_t>}, {"|i1", decode<std::int8_t>}, {"|u1", decode<std::uint8_t>},
-    {"<i2", decode<std::int16_t>}, {"<u2", decode<std::uint16_t>}, {"<i4", decode<std::int32_t>},
-    {"<u4", decode<std::uint32_t>}, {"<i8", decode<std::int64_t>}, {"<u8", decode<std::uint64_t>}});
+constexpr auto kTypes = std::to_array<Type>({{"<f2", decode_half},
+                                             {"<f4", decode<float>},
+                                             {"<f8", decode<double>},
+                                             {"|b1", decode<std::uint8_t>},
+                                             {"|i1", decode<std::int8_t>},
+                                             {"|u1", decode<std::uint8_t>},
+                                             {"<i2", decode<std::int16_t>},
+                                             {"<u2", decode<std::uint16_t>},
+                                             {"<i4", decode<std::int32_t>},
+                                             {"<u4", decode<std::uint32_t>},
+                                             {"<i8", decode<std::int64_t>},
+                                             {"<u8", decode<std::uint64_t>}});
 
 struct Layout {
   Type type;
@@ -61,7 +69,8 @@ std::string_view between(std::string_view text, std::string_view open, char clos
 Layout read_layout(const Input& input) {
   const std::string_view head = input.head();
   if (!is_npy(input) || head.size() < 12) fail("{} is not a .npy file", input.name());
-  if (!input.is_plain_file() || input.parts().size() > 1) fail("{}: .npy is read only from one plain file; unpack it", input.name());
+  if (!input.is_plain_file() || input.parts().size() > 1)
+    fail("{}: .npy is read only from one plain file; unpack it", input.name());
   const size_t length_bytes = head[kMagic.size()] == 1 ? 2 : 4;
   std::uint32_t length = 0;
   std::memcpy(&length, &head[8], length_bytes);
@@ -69,8 +78,10 @@ Layout read_layout(const Input& input) {
 
   const std::string_view name = between(header, "'descr': '", '\'');
   const auto* const type = std::ranges::find(kTypes, name, &Type::name);
-  if (type == kTypes.end()) fail("{} holds values of type {}; save it with `array.astype('float32')`", input.name(), quote(name));
-  Layout layout{*type, 0, 1, between(header, "'fortran_order': ", ',') == "True", static_cast<Index>(8 + length_bytes + length)};
+  if (type == kTypes.end())
+    fail("{} holds values of type {}; save it with `array.astype('float32')`", input.name(), quote(name));
+  Layout layout{*type, 0, 1, between(header, "'fortran_order': ", ',') == "True",
+                static_cast<Index>(8 + length_bytes + length)};
 
   const std::string_view shape = between(header, "'shape': (", ')');
   Fields sizes;
@@ -78,8 +89,10 @@ Layout read_layout(const Input& input) {
   sizes.trim_to(1);
   layout.rows = to_whole_number(sizes[0]).value_or(0);
   if (sizes.size() > 1) layout.columns = to_whole_number(sizes[1]).value_or(0);
-  if (sizes.size() > 2 || layout.rows < 1 || layout.rows > kMaxNodes || layout.columns < 1 || layout.columns > kMaxFeatures) {
-    fail("{} has the shape {}, expected 1 to {} rows of 1 to {} features", input.name(), quote(shape), kMaxNodes, kMaxFeatures);
+  if (sizes.size() > 2 || layout.rows < 1 || layout.rows > kMaxNodes || layout.columns < 1 ||
+      layout.columns > kMaxFeatures) {
+    fail("{} has the shape {}, expected 1 to {} rows of 1 to {} features", input.name(), quote(shape), kMaxNodes,
+         kMaxFeatures);
   }
   return layout;
 }
@@ -114,7 +127,8 @@ void read_npy(FeatureFile& file) {
     const Index expected = layout.start + (layout.rows * layout.columns * layout.value_bytes());
     const auto bytes = static_cast<Index>(std::filesystem::file_size(path));
     if (bytes != expected) {
-      fail("{} has {} bytes, but {} rows of {} take {}", file.input.name(), bytes, layout.rows, layout.columns, expected);
+      fail("{} has {} bytes, but {} rows of {} take {}", file.input.name(), bytes, layout.rows, layout.columns,
+           expected);
     }
     Stream stream(path);
     const Range mine = Partition::even(comm, layout.rows).owned();

@@ -39,15 +39,16 @@ std::string_view take_id(Stream& stream) {
 /// Its text twin has the same first line. Floats have control characters among their bytes, and text has none.
 bool is_word2vec_binary(const Input& input) {
   return sizes_of(input.head()) && std::ranges::any_of(input.head(), [](unsigned char byte) {
-    return byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t' && byte != '\x1A';
-  });
+           return byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t' && byte != '\x1A';
+         });
 }
 
 void read_word2vec_binary(FeatureFile& file) {
   const std::string& name = file.input.name();
   const std::optional<Sizes> sizes = sizes_of(file.input.head());
   if (!sizes || sizes->rows < 1 || sizes->rows > kMaxNodes || sizes->dim < 1 || sizes->dim > kMaxFeatures) {
-    fail("{}:1: expected word2vec's numbers of rows (1 to {}) and of features (1 to {})", name, kMaxNodes, kMaxFeatures);
+    fail("{}:1: expected word2vec's numbers of rows (1 to {}) and of features (1 to {})", name, kMaxNodes,
+         kMaxFeatures);
   }
   file.description = "word2vec binary";
   file.deal([&, rows = sizes->rows, dim = sizes->dim](const std::function<void(FeatureBlock&)>& emit) {
@@ -59,7 +60,8 @@ void read_word2vec_binary(FeatureFile& file) {
       for (Index row = first; row < std::min(rows, first + step); ++row) {
         const std::string id(take_id(stream));
         const std::string_view bytes = stream.take(dim * Index{sizeof(float)});
-        if (id.empty() || id.find_first_of(std::string_view("\n\0", 2)) != std::string::npos || bytes.size() != dim * sizeof(float)) {
+        if (id.empty() || id.find_first_of(std::string_view("\n\0", 2)) != std::string::npos ||
+            bytes.size() != dim * sizeof(float)) {
           fail("{} is cut short or damaged in row {} of the {} that its first line promises", name, row + 1, rows);
         }
         block.ids.push_back(id);
