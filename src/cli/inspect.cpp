@@ -1,15 +1,131 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
 #include "cli/command.hpp"
+#include "core/log.hpp"
+#include "graph/fingerprint.hpp"
 #include "io/load.hpp"
+#include "solve/components.hpp"
 
 namespace krein::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// The width of the table in the memory estimate, where `model.dim` is not given.
+constexpr Index kUsualDim = 128;
+
+/// The median comes from bisection on its value, so no rank sees another's degrees.
+Json describe_degrees(const Comm& comm, const SparseRows& edges, Index nodes) {
+  const auto count_up_to = [&](Index most) {
+    Index count = 0;
+    for (Index row = 0; row < edges.rows(); ++row) count += edges.degree(row) <= most ? 1 : 0;
+    return comm.sum(count);
+  };
+  Range degrees{nodes, 0};
+  for (Index row = 0; row < edges.rows(); ++row) {
+    degrees = {std::min(degrees.begin, edges.degree(row)), std::max(degrees.end, edges.degree(row))};
+  }
+  degrees = {comm.min(degrees.begin), comm.max(degrees.end)};
+  Range median = degrees;
+  while (median.size() > 0) {
+    const Index middle = median.begin + (median.size() / 2);
+    median = 2 * count_up_to(middle) >= nodes ? Range{median.begin, middle} : Range{middle + 1, median.end};
+  }
+  const double mean = static_cast<double>(comm.sum(edges.entries())) / static_cast<double>(nodes);
+  return {{"min", degrees.begin}, {"median", median.begin}, {"mean", mean}, {"max", degrees.end}};
+}
+
+template <class... Lists>
+Index bytes_of(const Lists&... lists) {
+  return static_cast<Index>((std::span(lists).size_bytes() + ...));
+}
+
+Json describe_memory(const Comm& comm, const Dataset& dataset, Index dim) {
+  const auto of_rows = [&](const SparseRows& rows) {
+    return comm.sum(bytes_of(rows.offsets, rows.columns, rows.values) - Index{sizeof(Index)});
+  };
+  const Index nodes = dataset.nodes.total();
+  const Index ids = comm.sum(bytes_of(dataset.nodes.ids.bytes)) + (nodes * Index{sizeof(Index)});
+  const Features& features = dataset.features;
+  return {{"graph", ids + of_rows(dataset.edges) + of_rows(dataset.labels.of_node)},
+          {"features", features.is_sparse ? of_rows(features.sparse) : nodes * features.dim * Index{sizeof(float)}},
+          {"table", nodes * (dim + 1) * Index{sizeof(float)}},
+          {"table_dim", dim}};
+}
+
+Json describe(const Comm& comm, Settings settings) {
+  io::EdgeCounts counts;
+  Dataset dataset = io::load_dataset(comm, settings, &counts);
+  double weight = 0;
+  for (Index row = 0; row < dataset.edges.rows(); ++row) weight += dataset.edges.row_sum(row);
+  Json facts{{"nodes", dataset.nodes.total()},
+             {"edges", counts.kept},
+             {"self_loops", counts.self_loops},
+             {"total_weight", comm.sum(weight) / (dataset.directed ? 1 : 2)},
+             {"directed", dataset.directed},
+             {"weighted", dataset.weighted},
+             {"bipartite", dataset.nodes.bipartite()},
+             {"listed", counts.listed},
+             {"repeats", counts.repeats},
+             {"both_directions", counts.both_directions},
+             {"zero_weights", counts.zeros},
+             {"features", dataset.features.dim},
+             {"sparse_features", dataset.features.is_sparse},
+             {"classes", dataset.labels.classes.size()}};
+  facts["degree"] = describe_degrees(comm, dataset.edges, dataset.nodes.total());
+  facts["bytes"] = describe_memory(comm, dataset, settings.model.dim.is_set() ? *settings.model.dim : kUsualDim);
+  for (const auto& [part, hash] : fingerprint(comm, dataset).parts()) facts["fingerprint"][std::string(part)] = hash;
+
+  dataset.features = {};
+  dataset.edges.values = Buffer<float>();
+  solve::Transition walk(comm, dataset);
+  const solve::Components components(walk);
+  facts["components"] = components.count() + components.isolated();
+  facts["largest_component"] = components.largest();
+  facts["isolated"] = components.isolated();
+  return facts;
+}
+
+std::string in_words(const Json& facts) {
+  const auto count = [](const Json& value) { return format_count(value.get<Index>()); };
+  const auto size = [&](const char* part) { return format_bytes(facts["bytes"][part].get<double>()); };
+  const Json& degree = facts["degree"];
+  const bool directed = facts["directed"];
+  std::string text =
+      fmt::format("nodes       {}, of which {} have no edge\n", count(facts["nodes"]), count(facts["isolated"]));
+  text += fmt::format("edges       {} {}, of total weight {:.10g}; {} self-loops dropped\n", count(facts["edges"]),
+                      directed ? "directed" : "undirected", facts["total_weight"].get<double>(),
+                      count(facts["self_loops"]));
+  text +=
+      fmt::format("{:<12}least {}, median {}, mean {:.1f}, greatest {}\n", directed ? "out-degree" : "degree",
+                  count(degree["min"]), count(degree["median"]), degree["mean"].get<double>(), count(degree["max"]));
+  text += fmt::format("components  {}; the largest has {} nodes\n", count(facts["components"]),
+                      count(facts["largest_component"]));
+  if (facts["features"] > 0) {
+    text += fmt::format("features    {}, {}, in {}\n", count(facts["features"]),
+                        facts["sparse_features"] ? "sparse" : "dense", size("features"));
+  }
+  if (facts["classes"] > 0) text += fmt::format("classes     {}\n", count(facts["classes"]));
+  return text + fmt::format("memory      {} for the graph and {} for a table of width {}, divided among the ranks\n",
+                            size("graph"), size("table"), count(facts["bytes"]["table_dim"]));
+}
+
+}  // namespace
 
 void add_inspect(const Command& program) {
-  const Command command = program.subcommand("inspect", "Say how a graph is read");
-  const auto graph = std::make_shared<GraphArguments>();
-  graph->declare(command);
-  command.runs([graph](const Comm& comm) {
-    Settings settings = graph->settings(comm);
-    io::load_dataset(comm, settings);
+  struct Arguments {
+    GraphArguments graph;
+    bool json = false;
+  };
+  const Command command =
+      program.subcommand("inspect", "Say how a graph is read, with its degrees, components and size");
+  const auto given = std::make_shared<Arguments>();
+  given->graph.declare(command);
+  command.flag("--json", given->json, "Print JSON");
+  command.runs([given](const Comm& comm) {
+    const Json facts = describe(comm, given->graph.settings(comm));
+    print(comm, given->json ? facts.dump(2) + "\n" : in_words(facts));
   });
 }
 

@@ -54,6 +54,16 @@ Components::Components(Transition& walk) : walk_(walk), route_(walk.comm) {
   count_ = walk.comm.sum(meeting_) - isolated_;
 }
 
+Index Components::largest() const {
+  Buffer<Index> sizes(route_.sent(), 0);
+  for (const Index piece : piece_of_) ++sizes[piece];
+  Buffer<Index> arrivals(route_.arrived());
+  route_.send_rows<Index>(as_column(sizes), as_column(arrivals));
+  std::vector<Index> totals(meeting_ + 1);
+  for (Index i = 0; i < route_.arrived(); ++i) totals[joined_[i]] += arrivals[i];
+  return walk_.comm.max(std::ranges::max(totals));
+}
+
 void Components::centre(View<double> x) const {
   const Index volume = x.cols;  // the column of the sums that holds the degrees
   Matrix<double> sums(route_.sent(), x.cols + 1);

@@ -12,6 +12,9 @@ class Components {
   Index count() const { return count_; }  ///< of those with an edge
   Index isolated() const { return isolated_; }
 
+  /// The nodes in the largest.
+  Index largest() const;
+
   /// Subtracts from each row its component's mean, weighted by degree. The rows of isolated nodes become zero.
   void centre(View<double> x) const;
 
