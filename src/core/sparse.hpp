@@ -63,7 +63,8 @@ struct Strings {
   std::string_view operator[](Index i) const { return {bytes.data() + offsets[i], bytes.data() + offsets[i + 1]}; }
 
   void push_back(std::string_view text) {
-    bytes.insert(bytes.end(), text.begin(), text.end());
+    bytes.resize(bytes.size() + text.size());
+    text.copy(bytes.data() + bytes.size() - text.size(), text.size());
     offsets.push_back(std::ssize(bytes));
   }
 };

@@ -109,7 +109,7 @@ void require_one_standard_input(const Settings& settings) {
 Dataset assemble_graph(Input& edge_input, const Path& feature_path, Settings& settings, EdgeCounts& counts) {
   const Comm& comm = edge_input.comm();
   DataSettings& data = settings.data;
-  // Opened before the edges are read, so that a gzip is unpacked meanwhile.
+  // Opened first, so that a wrong path is noticed before the edges have been read.
   std::optional<Input> feature_input;
   if (!feature_path.empty()) feature_input.emplace(comm, feature_path);
 

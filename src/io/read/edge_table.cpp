@@ -8,7 +8,7 @@ namespace krein::io {
 namespace {
 
 /// Reads the id at the start of `text` if it is a plain integer. Returns its end, or null.
-const char* plain_integer(const char* text, const char* end, std::uint64_t& value) {
+inline const char* plain_integer(const char* text, const char* end, std::uint64_t& value) {
   const char* after = std::from_chars(text, end, value).ptr;
   const auto digits = static_cast<size_t>(after - text);
   return digits == 0 || digits > IdBatch::kMaxDigits || after == end || (digits > 1 && *text == '0') ? nullptr : after;

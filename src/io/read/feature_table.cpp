@@ -1,5 +1,8 @@
 // Features as delimited text: CSV, LINQS .content, GloVe and word2vec text, and rows of `id index:value`.
 #include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
 #include <set>
 
 #include "io/read/formats.hpp"
@@ -51,6 +54,30 @@ std::vector<Index> choose_features(const Table& table, FeatureFile& file, std::o
   return columns;
 }
 
+/// Takes the next line if it is just a word and its numbers, without first cutting it into fields.
+bool read_plain_row(Row& row, char delimiter, FeatureBlock& out) {
+  const std::string_view text = row.ahead().substr(0, kMaxLineBytes);
+  if (text.empty() || std::isalnum(static_cast<unsigned char>(text[0])) == 0) return false;
+  const char* const end = text.end();
+  const char* at =
+      std::find_if(text.begin(), end, [&](unsigned char byte) { return byte <= ' ' || byte == delimiter; });
+  const std::string_view id(text.begin(), at);
+  if (std::ssize(out.places) == out.rows.dense.rows) return false;
+  for (float& value : out.rows.dense.row(std::ssize(out.places))) {
+    if (at == end || *at != delimiter) return false;
+    double number = 0;
+    const auto [after, error] = std::from_chars(at + 1, end, number);
+    value = static_cast<float>(number);
+    if (error != std::errc() || !std::isfinite(value)) return false;
+    at = after;
+  }
+  if (at != end && (*at == ' ' || *at == '\r')) ++at;
+  if (at == end || *at != '\n') return false;
+  out.ids.push_back(id);
+  row.pass_line(at + 1 - text.begin());
+  return true;
+}
+
 bool is_index_and_value(std::string_view word) {
   const size_t colon = word.find(':');
   return colon != std::string_view::npos && colon > 0 && word.find_first_not_of("0123456789") == colon;
@@ -88,6 +115,8 @@ void read_feature_table(FeatureFile& file) {
   const std::vector<Index> columns = choose_features(table, file, ids);
   if (std::ssize(columns) > kMaxFeatures) fail("{} has more than {} features", file.input.name(), kMaxFeatures);
 
+  const bool plain = ids == 0 && std::ssize(columns) + 1 == table.dialect.width && data.feature_columns.empty() &&
+                     table.dialect.decimal != Decimal::kComma;
   file.read_text([&](const Block& block, FeatureBlock& out) {
     const Index width = std::ssize(columns);
     out.rows.dim = width;
@@ -101,6 +130,7 @@ void read_feature_table(FeatureFile& file) {
         values[i] = row.number(row[columns[i]], "a feature", "; data.feature_columns selects the columns to keep");
       }
       out.places.push_back(row.place());
+      while (plain && read_plain_row(row, table.dialect.delimiter, out)) out.places.push_back(row.place());
     }
     out.rows.dense.resize(std::ssize(out.places), width);
     compact(out.rows);

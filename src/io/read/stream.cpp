@@ -1,107 +1,91 @@
 #include "io/read/stream.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 
-#include <condition_variable>
-#include <deque>
-#include <future>
-#include <mutex>
+#include <cstdio>
+#include <utility>
 
 #include "core/error.hpp"
 #include "io/file.hpp"
 
 namespace krein::io {
 
-/// zlib passes bytes that are not gzip through. A gzip file is unpacked ahead by a thread of its own, since that is
-/// slower than parsing it. A pipe is not: the thread could wait for ever on one whose reader has failed.
+/// Gzip is unpacked by ISA-L, since with zlib that takes longer than all the parsing.
 class Stream::Source {
  public:
-  explicit Source(const Path& path) : name_(display_name(path)), file_(nullptr, gzclose) {
-    const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    struct stat status {};
-    if (descriptor < 0 || fstat(descriptor, &status) != 0) fail_with_errno("read", name_);
-    file_.reset(gzdopen(descriptor, "rb"));
-    if (!file_) throw std::bad_alloc();
-    gzbuffer(file_.get(), kPiece / 4);
-    const bool regular = S_ISREG(status.st_mode) && path != "-";
-    plain_ = regular && gzdirect(file_.get()) != 0;
-    if (regular && !plain_) unpacking_ = std::async(std::launch::async, [this] { unpack_ahead(); });
+  explicit Source(const Path& path)
+      : name_(display_name(path)), file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), close) {
+    if (!file_) fail_with_errno("read", name_);
+    read_into(pending_);
+    if (pending_.starts_with("\x1F\x8B")) {
+      gzip_ = std::make_unique<inflate_state>();
+      isal_inflate_init(gzip_.get());
+      gzip_->block_state = ISAL_BLOCK_FINISH;
+    }
+    plain_ = !gzip_ && path != "-" && std::filesystem::is_regular_file(path);
   }
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
-  ~Source() { finish(); }
 
   bool is_plain() const { return plain_; }
 
-  /// Returns whether there was any more.
+  /// Returns whether there may be more.
   bool append_to(std::string& text) {
-    if (!unpacking_.valid()) return read_piece(text);
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return finished_ || !ready_.empty(); });
-    if (ready_.empty()) {
-      unpacking_.get();
-      return false;
-    }
-    text += ready_.front();
-    ready_.pop_front();
-    changed_.notify_all();
+    if (gzip_) return unpack_into(text);
+    if (pending_.empty()) return read_into(text);
+    text += std::exchange(pending_, {});
     return true;
   }
 
   void seek(Index offset) {
-    if (gzseek(file_.get(), offset, SEEK_SET) < 0) fail_with_errno("read", name_);
+    pending_.clear();
+    if (fseeko(file_.get(), offset, SEEK_SET) != 0) fail_with_errno("read", name_);
   }
 
  private:
-  static constexpr unsigned kPiece = 1U << 17U;
-  static constexpr size_t kPiecesAhead = 128;
+  static constexpr size_t kPiece = size_t{1} << 17U;
 
-  bool read_piece(std::string& text) {
+  static int close(std::FILE* file) { return file == stdin ? 0 : std::fclose(file); }
+
+  bool read_into(std::string& text) {
     const size_t before = text.size();
     text.resize(before + kPiece);
-    const int count = gzread(file_.get(), text.data() + before, kPiece);
-    int status = Z_OK;
-    gzerror(file_.get(), &status);
-    if (status == Z_ERRNO) fail_with_errno("read", name_);
-    if (status == Z_BUF_ERROR) fail("{}: the gzip data is truncated; download or pack it again", name_);
-    if (status != Z_OK) fail("{}: the gzip data is damaged; download or pack it again", name_);
-    text.resize(before + count);
-    return count > 0;
+    text.resize(before + std::fread(&text[before], 1, kPiece, file_.get()));
+    if (std::ferror(file_.get()) != 0) fail_with_errno("read", name_);
+    return text.size() > before;
   }
 
-  void unpack_ahead() {
-    try {
-      for (std::string piece; read_piece(piece);) {
-        std::unique_lock lock(mutex_);
-        changed_.wait(lock, [this] { return finished_ || ready_.size() < kPiecesAhead; });
-        if (finished_) break;
-        ready_.push_back(std::exchange(piece, {}));
-        changed_.notify_all();
-      }
-    } catch (...) {
-      finish();
-      throw;
+  /// A file may be several gzip members, end to end. Each one's header is in `pending_` whole when it starts.
+  bool unpack_into(std::string& text) {
+    if (pending_.size() - used_ < kPiece && std::feof(file_.get()) == 0) {
+      pending_.erase(0, std::exchange(used_, 0));
+      read_into(pending_);
     }
-    finish();
-  }
-
-  void finish() {
-    const std::lock_guard lock(mutex_);
-    finished_ = true;
-    changed_.notify_all();
+    inflate_state& state = *gzip_;
+    if (state.block_state == ISAL_BLOCK_FINISH) {
+      if (used_ == pending_.size()) return false;
+      isal_inflate_reset(&state);
+      state.crc_flag = ISAL_GZIP;
+    }
+    const size_t before = text.size();
+    text.resize(before + kPiece);
+    state.next_in = reinterpret_cast<std::uint8_t*>(&pending_[used_]);
+    state.avail_in = pending_.size() - used_;
+    state.next_out = reinterpret_cast<std::uint8_t*>(&text[before]);
+    state.avail_out = kPiece;
+    if (isal_inflate(&state) != ISAL_DECOMP_OK) fail("{}: the gzip data is damaged; download or pack it again", name_);
+    text.resize(text.size() - state.avail_out);
+    used_ = pending_.size() - state.avail_in;
+    if (text.size() == before && state.block_state != ISAL_BLOCK_FINISH && std::feof(file_.get()) != 0) {
+      fail("{}: the gzip data is truncated; download or pack it again", name_);
+    }
+    return true;
   }
 
   std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::unique_ptr<inflate_state> gzip_;
   bool plain_ = false;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<std::string> ready_;
-  bool finished_ = false;
-  std::future<void> unpacking_;  ///< last, so that it is joined first
+  std::string pending_;  ///< read from the file, and from `used_` on not yet passed on
+  size_t used_ = 0;
 };
 
 Stream::Stream(const Path& path) : source_(std::make_unique<Source>(path)) {}
