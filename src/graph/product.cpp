@@ -75,16 +75,8 @@ SparseProduct::SparseProduct(const Comm& comm, const Partition& partition, Spars
 
 SparseRows undirected_edges(const Comm& comm, const Partition& partition, const SparseRows& edges, bool directed) {
   const double lightest = comm.min<double>(edges.values.empty() ? 1 : std::ranges::min(edges.values));
-  if (lightest < 0) fail("an edge weighs {:g}; this method expects weights of at least 0", lightest);
-  if (lightest > 0) return directed ? with_reverses(comm, partition, edges) : edges;
-  SparseRows positive;
-  for (Index row = 0; row < edges.rows(); ++row) {
-    for (Index entry = edges.offsets[row]; entry < edges.offsets[row + 1]; ++entry) {
-      if (edges.value(entry) > 0) positive.add_entry_of(edges, entry);
-    }
-    positive.end_row();
-  }
-  return directed ? with_reverses(comm, partition, positive) : positive;
+  if (lightest <= 0) fail("an edge weighs {:g}; this method expects positive weights", lightest);
+  return directed ? with_reverses(comm, partition, edges) : edges;
 }
 
 }  // namespace krein

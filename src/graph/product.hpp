@@ -71,8 +71,8 @@ class SparseProduct {
   PerThread<Buffer<std::byte>> tiles_;
 };
 
-/// The edges without their directions: a pair weighs as much as the heavier of its two arcs. Edges that weigh nothing
-/// are left out, and a negative weight fails. Collective.
+/// The edges without their directions: a pair weighs as much as the heavier of its two arcs. Fails unless all
+/// weights are positive. Collective.
 SparseRows undirected_edges(const Comm& comm, const Partition& partition, const SparseRows& edges, bool directed);
 
 }  // namespace krein

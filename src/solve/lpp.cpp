@@ -91,7 +91,10 @@ Solution lpp(const Comm& comm, Settings& settings, const Dataset& dataset) {
   if (dataset.features.dim == 0) fail("method lpp maps features to vectors; give them with --features");
   Transition walk(comm, dataset);
   if (walk.volume == 0) fail("method lpp needs at least one edge");
-  settings.solve.rank.otherwise(std::max<Index>(256, settings.model.dim.is_set() ? 2 * *settings.model.dim : 0));
+  // On cora and WebKB, new nodes are placed best with about one component for every five nodes that have an edge.
+  const Index linked = comm.sum<Index>(walk.rows() - std::ranges::count(walk.degrees, 0.0));
+  const Index least = 2 * (settings.model.dim.is_set() ? *settings.model.dim : kUsualDim);
+  settings.solve.rank.otherwise(std::max(least, std::min<Index>(256, linked / 5)));
   const CentredFeatures features(walk, dataset.features);
   const Matrix<double> axes = principal_axes(features, dataset.features.dim, *settings.solve.rank, settings.seed);
 

@@ -152,7 +152,7 @@ TEST_CASE("lpp on features that span everything is eigenmaps") {
     add_features(dataset, 100, true);
     return dataset;
   };
-  const std::vector<double> found = solved(solve::lpp, make, {"model.dim=4"}, 1e-3).eigenvalues;
+  const std::vector<double> found = solved(solve::lpp, make, {"model.dim=4", "solve.rank=50"}, 1e-3).eigenvalues;
   const std::vector<double> expected = all_eigenvalues(graph);
   for (Index j = 0; j < 4; ++j) CHECK(std::abs(found[j] - expected[j + 1]) < 1e-8);
 }
