@@ -65,5 +65,6 @@ void add_dataset(const Command& program);
 void add_inspect(const Command& program);
 void add_propagate(const Command& program);
 void add_settings(const Command& program);
+void add_train(const Command& program);
 
 }  // namespace krein::cli

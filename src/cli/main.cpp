@@ -11,6 +11,7 @@ namespace {
 using namespace krein;
 
 void add_commands(const cli::Command& program) {
+  cli::add_train(program);
   cli::add_inspect(program);
   cli::add_propagate(program);
   cli::add_convert(program);

@@ -19,6 +19,7 @@ MPI_Datatype datatype(const Index* /*tag*/) { return MPI_INT64_T; }
 
 MPI_Op operation(Reduce op) {
   if (op == Reduce::kSum) return MPI_SUM;
+  if (op == Reduce::kBitOr) return MPI_BOR;
   return op == Reduce::kMin ? MPI_MIN : MPI_MAX;
 }
 

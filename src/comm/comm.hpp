@@ -14,7 +14,7 @@
 
 namespace krein {
 
-enum class Reduce : std::uint8_t { kSum, kMin, kMax };
+enum class Reduce : std::uint8_t { kSum, kMin, kMax, kBitOr };
 
 /// What one rank has spent on messages.
 struct Traffic {

@@ -1,6 +1,8 @@
 // Each setting is declared here, once. The parser, `krein settings` and docs/settings.md all come from this table.
 #include "config/field.hpp"
 #include "io/formats.hpp"
+#include "model/loss.hpp"
+#include "model/similarity.hpp"
 
 namespace krein::config {
 namespace {
@@ -83,7 +85,7 @@ std::vector<Field> fields(Settings& s) {
 
     {"model.encoder", &s.model.encoder, "auto", one_of({"table", "linear", "mlp"}),
      "How a node becomes a vector. Auto: `mlp` with features, else `table`."},
-    {"model.similarity", &s.model.similarity, "auto", one_of({"ips"}),
+    {"model.similarity", &s.model.similarity, "auto", one_of(similarity_names()),
      "How two vectors are compared."},
     {"model.dim", &s.model.dim, "auto", between(1, 16384),
      "K. It includes the bias of `sips`, but not variances or the hyperboloid's extra coordinate."},
@@ -100,7 +102,7 @@ std::vector<Field> fields(Settings& s) {
     {"model.context", &s.model.context, "auto", {},
      "Whether a node has separate source and target (context) vectors. Auto: for walks."},
 
-    {"loss.kind", &s.loss.kind, "auto", one_of({"logistic"}),
+    {"loss.kind", &s.loss.kind, "auto", one_of(loss_names()),
      "The likelihood of a link given its score."},
     {"loss.negative_weight", &s.loss.negative_weight, "auto", between(1e-6, 1e9),
      "How much all the negatives of an edge weigh together, against 1 for the edge."},

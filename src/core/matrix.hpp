@@ -31,6 +31,11 @@ struct View {
   View slice(Range range) const { return {data + (range.begin * stride), range.size(), cols, stride}; }
   View columns(Range range) const { return {data + range.begin, rows, range.size(), stride}; }
 
+  /// `count` rows, `step` apart.
+  View every(Index step, Index first, Index count) const {
+    return {data + (first * stride), count, cols, stride * step};
+  }
+
   std::span<T> flat() const {
     assert(stride == cols || rows <= 1);
     return {data, static_cast<size_t>(rows * cols)};
@@ -75,14 +80,19 @@ class Matrix : public View<T> {
   /// Keeps its memory, so scratch matrices stop allocating. Rows that remain keep their values if the width does.
   void resize(Index height, Index width) { reshape(height, width, width); }
 
-  /// The same, with every row starting on a cache line.
-  void resize_aligned(Index height, Index width) { reshape(height, width, round_up(width, 64 / sizeof(T))); }
+  /// The same, with rows an odd number of cache lines apart, so that a column spreads over all the cache's sets.
+  void resize_aligned(Index height, Index width) {
+    constexpr Index kLine = 64 / sizeof(T);
+    reshape(height, width, (divide_up(width, kLine) | 1) * kLine);
+  }
 
   View<T> view() const { return *this; }
 
  private:
   void reshape(Index height, Index width, Index step) {
-    if (height * step > std::ssize(storage_)) storage_.resize(height * step);
+    if (height * step > std::ssize(storage_)) {
+      step == width ? storage_.resize(height * step) : storage_.resize(height * step, T{});
+    }
     static_cast<View<T>&>(*this) = {storage_.data(), height, width, step};
   }
 

@@ -26,6 +26,7 @@ class Auto {
   }
 
   bool is_set() const { return is_set_; }
+  bool is(const T& value) const { return is_set_ && value_ == value; }
 
   /// Takes this value unless it has one.
   void otherwise(T value) {
@@ -163,6 +164,9 @@ struct Settings {
   PropagateSettings propagate;
 
   bool walks() const { return method == "deepwalk" || method == "node2vec"; }
+
+  /// Edges, or positions of walks.
+  Index samples_per_step() const { return *sample.batch * (walks() ? walk.length : 1); }
 
   /// Whether the method trains by steps; the others are solved directly.
   bool takes_steps() const { return method == "link" || walks(); }

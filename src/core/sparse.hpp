@@ -54,6 +54,15 @@ struct SparseRows {
   }
 };
 
+/// Whether an ascending row has this column: a binary search without branches, which would be guessed wrong.
+inline bool holds(std::span<const Node> row, Node column) {
+  if (row.empty()) return false;
+  const Node* at = row.data();
+  for (size_t left = row.size(); left > 1; left -= left / 2)
+    at += (left / 2) * static_cast<size_t>(at[left / 2] <= column);
+  return *at == column;
+}
+
 /// Many short strings in two arrays.
 struct Strings {
   Buffer<Index> offsets = {0};

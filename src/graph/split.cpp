@@ -4,33 +4,20 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "graph/arcs.hpp"
 #include "graph/repartition.hpp"
 
 namespace krein {
 namespace {
 
-/// Edges asked about at once, which bounds the memory of a split.
-constexpr Index kEdgesPerRound = Index{1} << 22U;
-
-struct Arc {
-  Node source;
-  Node target;
-};
-
-/// Calls `visit(first_entry, arcs)` for runs of this rank's edges, equally often on all ranks.
-template <class Visit>
-void in_rounds(const Comm& comm, const Dataset& dataset, const Visit& visit) {
-  const SparseRows& edges = dataset.edges;
-  const Index rounds = comm.max(divide_up(edges.entries(), kEdgesPerRound));
-  Buffer<Arc> arcs;
-  for (Index round = 0, row = 0; round < rounds; ++round) {
-    const Range entries = Range{0, edges.entries()}.piece(round, rounds);
-    arcs.clear();
-    for (Index entry = entries.begin; entry < entries.end; ++entry) {
-      while (entry >= edges.offsets[row + 1]) ++row;
-      arcs.push_back({static_cast<Node>(dataset.nodes.owned().begin + row), edges.columns[entry]});
-    }
-    visit(entries.begin, arcs);
+void draw_node_roles(const Settings& settings, Dataset& dataset) {
+  const auto count = [&](double share) { return std::lround(share * static_cast<double>(dataset.nodes.total())); };
+  const Index tests = count(*settings.split.test);
+  const Index held = tests + count(*settings.split.valid);
+  const Permutation shuffled(dataset.nodes.total(), Random(settings.seed, Purpose::kSplit));
+  for (Index row = 0; row < std::ssize(dataset.roles); ++row) {
+    const Index place = shuffled(dataset.nodes.owned().begin + row);
+    if (place < held) dataset.roles[row] = place < tests ? Role::kTest : Role::kValid;
   }
 }
 
@@ -112,17 +99,6 @@ HeldOut take_out(SparseRows& edges, const Buffer<Role>& roles) {
 }
 
 }  // namespace
-
-void draw_node_roles(const Settings& settings, Dataset& dataset) {
-  const auto count = [&](double share) { return std::lround(share * static_cast<double>(dataset.nodes.total())); };
-  const Index tests = count(*settings.split.test);
-  const Index held = tests + count(*settings.split.valid);
-  const Permutation shuffled(dataset.nodes.total(), Random(settings.seed, Purpose::kSplit));
-  for (Index row = 0; row < std::ssize(dataset.roles); ++row) {
-    const Index place = shuffled(dataset.nodes.owned().begin + row);
-    if (place < held) dataset.roles[row] = place < tests ? Role::kTest : Role::kValid;
-  }
-}
 
 HeldOut split_dataset(const Comm& comm, const Settings& settings, Dataset& dataset) {
   HeldOut held;

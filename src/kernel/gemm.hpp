@@ -10,7 +10,7 @@ struct Factor {
   View<const T> stored;
   bool is_transposed = false;
 
-  template <class U>
+  template <class U, std::enable_if_t<std::is_same_v<const U, const T>, int> = 0>
   Factor(const View<U>& matrix, bool transpose = false) : stored(matrix), is_transposed(transpose) {}
 
   Index rows() const { return is_transposed ? stored.cols : stored.rows; }

@@ -82,6 +82,15 @@ void Convert(std::span<Bf16> out, In x) {
   for_lanes(std::ssize(out), [=](Index i, auto lanes) HWY_ATTR { lanes.store(lanes.load(&x[i]), &out[i]); });
 }
 
+/// The compiler vectorises this for each target.
+template <class To, class From>
+void Cast(std::span<To> out, std::span<const From> x) {
+#pragma omp simd
+  for (size_t i = 0; i < out.size(); ++i) out[i] = static_cast<To>(x[i]);
+}
+constexpr auto& Widen = Cast<double, float>;
+constexpr auto& Narrow = Cast<float, double>;
+
 float Exponentiate(Out out, In x, float shift) {
   auto sum = splat(0.0F);
   for_lanes(std::ssize(out), [&](Index i, auto lanes) HWY_ATTR {
@@ -154,6 +163,8 @@ HWY_EXPORT(Multiply);
 HWY_EXPORT(MultiplyAdd);
 HWY_EXPORT(SumRows);
 HWY_EXPORT(Convert);
+HWY_EXPORT(Widen);
+HWY_EXPORT(Narrow);
 HWY_EXPORT(Exponentiate);
 HWY_EXPORT(AddSigmoid);
 HWY_EXPORT(CrossEntropy);
@@ -168,6 +179,8 @@ void multiply(Out out, In x, In y) { HWY_DYNAMIC_DISPATCH(Multiply)(out, x, y); 
 void multiply_add(Out out, In x, In y) { HWY_DYNAMIC_DISPATCH(MultiplyAdd)(out, x, y); }
 void sum_rows(Out out, std::span<const float* const> rows) { HWY_DYNAMIC_DISPATCH(SumRows)(out, rows); }
 void convert(std::span<Bf16> out, In x) { HWY_DYNAMIC_DISPATCH(Convert)(out, x); }
+void convert(std::span<double> out, In x) { HWY_DYNAMIC_DISPATCH(Widen)(out, x); }
+void convert(Out out, std::span<const double> x) { HWY_DYNAMIC_DISPATCH(Narrow)(out, x); }
 float exponentiate(Out out, In x, float shift) { return HWY_DYNAMIC_DISPATCH(Exponentiate)(out, x, shift); }
 LogisticSums add_sigmoid(Out out, In x, float shift, float weight) {
   return HWY_DYNAMIC_DISPATCH(AddSigmoid)(out, x, shift, weight);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "graph/arcs.hpp"
+#include "model/similarity.hpp"
+
+namespace krein {
+
+/// The encoder's outputs for this rank's nodes, with what it takes to score them.
+struct Embedding {
+  const Similarity& similarity;
+  const Partition& partition;
+  View<const float> source;
+  View<const float> target;  ///< the same rows, unless the model has context vectors
+
+  Index first_node() const { return partition.owned().begin; }
+};
+
+/// Splits rows of one or two vectors. Under hierarchical softmax the second is no node's, so the first serves twice.
+inline Embedding embedding_of(const Settings& settings, const Similarity& similarity, const Partition& partition,
+                              View<const float> rows) {
+  const Index width = similarity.shape.width;
+  const Index target = settings.walk.hierarchical ? 0 : rows.cols - width;
+  return {similarity, partition, rows.columns({0, width}), rows.columns({target, target + width})};
+}
+
+/// The rows of any nodes, from their owners, in order. `owned` has this rank's. Collective.
+Matrix<float> fetch_rows(const Comm& comm, const Partition& partition, View<const float> owned,
+                         std::span<const Node> nodes);
+
+/// Pointers to some rows, or to all, as `Lift` takes them.
+Buffer<const float*> row_pointers(View<const float> matrix, std::span<const Node> rows);
+Buffer<const float*> row_pointers(View<const float> matrix);
+
+/// The model's score for each of this rank's pairs. Collective.
+Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::span<const Arc> pairs);
+
+}  // namespace krein

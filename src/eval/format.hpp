@@ -1,0 +1,16 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "eval/metrics.hpp"
+
+namespace krein {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Metrics& metrics);
+
+/// "auc 93.10  rank 12.3 ...", saying so if the queries were a sample.
+std::string describe(const Metrics& metrics);
+
+}  // namespace krein

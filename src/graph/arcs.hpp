@@ -1,0 +1,35 @@
+#pragma once
+
+#include "graph/dataset.hpp"
+
+namespace krein {
+
+/// Bounds the memory of a pass that sends something for each edge.
+inline constexpr Index kEdgesPerRound = Index{1} << 22U;
+
+struct Arc {
+  Node source;
+  Node target;
+};
+
+/// Calls `visit(first_entry, arcs)` for runs of this rank's edges, equally often on all ranks.
+template <class Visit>
+void in_rounds(const Comm& comm, const Dataset& dataset, const Visit& visit) {
+  const SparseRows& edges = dataset.edges;
+  const Index rounds = comm.max(divide_up(edges.entries(), kEdgesPerRound));
+  Buffer<Arc> arcs;
+  for (Index round = 0, row = 0; round < rounds; ++round) {
+    const Range entries = Range{0, edges.entries()}.piece(round, rounds);
+    arcs.clear();
+    for (Index entry = entries.begin; entry < entries.end; ++entry) {
+      while (entry >= edges.offsets[row + 1]) ++row;
+      arcs.push_back({static_cast<Node>(dataset.nodes.owned().begin + row), edges.columns[entry]});
+    }
+    visit(entries.begin, arcs);
+  }
+}
+
+/// The summed size of the weights of each owned node's edges, both out and in. Collective.
+Buffer<double> total_degrees(const Comm& comm, const Dataset& dataset);
+
+}  // namespace krein

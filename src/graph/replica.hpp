@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "graph/dataset.hpp"
+
+namespace krein {
+
+/// The whole adjacency, for traversals that cannot stop at a rank's border. Each host keeps one copy, in memory that
+/// its ranks share. A rank that is alone uses the rows that it has, which must then outlive this.
+class Replica {
+ public:
+  /// Collective. `own_values` has one number for each of this rank's entries, or none on any rank.
+  Replica(const Comm& comm, const Partition& partition, const SparseRows& edges, std::span<const float> own_values);
+
+  Index nodes() const { return std::ssize(offsets) - 1; }
+  Range range(Index node) const { return {offsets[node], offsets[node + 1]}; }
+  std::span<const Node> row(Index node) const { return columns.subspan(offsets[node], range(node).size()); }
+
+  std::span<const Index> offsets;
+  std::span<const Node> columns;
+  std::span<const float> values;
+
+ private:
+  std::shared_ptr<std::byte> memory_;
+};
+
+}  // namespace krein

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "comm/route.hpp"
+#include "core/groups.hpp"
+#include "core/parallel.hpp"
+#include "model/encoder.hpp"
+#include "model/layer_weights.hpp"
+
+namespace krein {
+
+/// A linear map or MLP of a node's features. A step fetches the features of its distinct nodes from their owners and
+/// encodes each node once, however often it was drawn.
+class FeatureEncoder final : public Encoder {
+ public:
+  FeatureEncoder(const Comm& comm, const Settings& settings, const Dataset& dataset, OutputShape shape);
+
+  void forward(Index step, std::span<const Node> slots, std::span<const float*> rows) override;
+  void backward(View<const float> d_rows) override;
+  void update(const Update& update) override { weights_.update(update); }
+  View<const float> encode_owned() override;
+  Matrix<float> release_owned() override;
+  void list_tensors(Tensors& tensors) const override { weights_.list_tensors(tensors); }
+  double flops() const override { return network_->flops(); }
+
+ private:
+  void fetch_features();
+
+  const Settings& settings_;
+  const Dataset& dataset_;
+  OutputShape shape_;
+  LayerWeights weights_;
+  std::unique_ptr<Network> network_;
+  Matrix<float> owned_;
+
+  std::span<const Node> slots_;
+  Groups nodes_;
+  Route route_;
+  Buffer<Node> asked_;
+  Features served_;
+  Features fetched_;  ///< in the order of the route's places, as are the next two
+  Buffer<std::uint32_t> dropout_keys_;
+  Matrix<float> d_output_;
+};
+
+}  // namespace krein

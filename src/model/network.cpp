@@ -1,0 +1,244 @@
+#include "model/network.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "core/parallel.hpp"
+#include "kernel/gemm.hpp"
+#include "kernel/neural.hpp"
+#include "kernel/sparse.hpp"
+#include "kernel/vector.hpp"
+
+namespace krein {
+namespace {
+
+/// Batches are padded to a multiple of this, so that their products take few shapes.
+constexpr Index kRowUnit = 16;
+
+/// A tile of a product stays in the core's cache until its element-wise pass has read it.
+constexpr Index kTileRows = 384;
+constexpr Index kTileCols = 256;
+
+/// A sparse product reads the same strip of the dense factor for every row, so that strip should be cached.
+constexpr Index kSparseTileCols = 128;
+
+/// Calls `work(rows, cols, thread)` for tiles that cover a matrix, in a number that the threads can share evenly.
+template <class Work>
+void for_tiles(Index rows, Index cols, Index tile_cols, const Work& work) {
+  const Index panels = divide_up(cols, tile_cols);
+  const Index units = divide_up(rows, kRowUnit);
+  const Index bands =
+      std::min(units, round_up(divide_up(rows, kTileRows), thread_count() / std::gcd<Index>(panels, thread_count())));
+  parallel_for(panels * bands, [&](Index tile, int thread) {
+    const Range band = Range{0, units}.piece(tile % bands, bands);
+    const Index first = tile / bands * tile_cols;
+    work(Range{0, rows} & Range{band.begin * kRowUnit, band.end * kRowUnit},
+         Range{0, cols} & Range{first, first + tile_cols}, thread);
+  });
+}
+
+template <class T>
+constexpr T kOne = 1;
+template <>
+constexpr Bf16 kOne<Bf16>{0x3F80};
+
+template <class T>
+class TypedNetwork final : public Network {
+ public:
+  View<const float> forward(const Layers& layers, const Features& input, Range range,
+                            const DropoutPlan& dropout) override {
+    prepare(layers, input, range, dropout);
+    for (size_t l = 0; l < layers.size(); ++l) {
+      const bool sparse = l == 0 && is_sparse_;
+      const bool last = l + 1 == layers.size();
+      for_tiles(rows_, layers[l].cols, sparse ? kSparseTileCols : kTileCols, [&](Range rows, Range cols, int thread) {
+        const View<float> out = last ? output_.slice(rows).columns(cols) : tile(thread, rows, cols);
+        if (sparse) {
+          kernel::sparse_product(kernel::view_of(sparse_).slice(rows), layers[0].columns(cols), out);
+        } else {
+          kernel::gemm(stages_[l].input.slice(rows), stages_[l].weights.columns(cols), out);
+        }
+        if (!last)
+          kernel::activate(out, 0, dropout_of(l + 1, rows.begin, cols.begin),
+                           stages_[l + 1].input.slice(rows).columns(cols));
+      });
+      const Index terms = sparse ? sparse_.entries() : range.size() * layers[l].rows;
+      flops_ += (l == 0 ? 4.0 : 6.0) * static_cast<double>(terms * layers[l].cols);  // with the way back
+    }
+    return output_.slice({0, range.size()});
+  }
+
+  const SparseRows& sparse_input() const override { return sparse_; }
+
+  void backward(View<const float> d_output, std::span<const Node> touched, const Layers& gradients) override {
+    for (size_t l = 0; l < stages_.size(); ++l) {
+      with_d_output(l, [&](auto& matrix) { matrix.resize_aligned(rows_, gradients[l].cols); });
+    }
+    with_d_output(stages_.size() - 1, [&](auto& matrix) {
+      kernel::activate(d_output, -INFINITY, {}, matrix);
+      matrix.slice({d_output.rows, rows_}).fill({});
+    });
+    for (size_t l = stages_.size() - 1; l > 0; --l) {
+      const Stage& stage = stages_[l];
+      weight_gradient(stage, gradients[l]);
+      for_tiles(rows_, stage.input.cols - 1, kTileCols, [&](Range rows, Range cols, int thread) {
+        const View<float> d_input = tile(thread, rows, cols);
+        kernel::gemm(stage.d_output.slice(rows), kernel::transposed(stage.weights.slice(cols)), d_input);
+        with_d_output(l - 1, [&](auto& below) {
+          kernel::gate(d_input, stage.input.slice(rows).columns(cols), dropout_of(l, 0, 0).gain(),
+                       below.slice(rows).columns(cols));
+        });
+      });
+    }
+    is_sparse_ ? sparse_weight_gradient(touched, gradients[0]) : weight_gradient(stages_[0], gradients[0]);
+  }
+
+  double flops() const override { return flops_; }
+
+ private:
+  struct Stage {
+    Matrix<T> input;  ///< rows by (inputs + 1)
+    View<const T> weights;
+    Matrix<T> rounded;  ///< holds the weights unless T is float
+    Matrix<T> d_output;
+  };
+
+  void prepare(const Layers& layers, const Features& input, Range range, const DropoutPlan& dropout) {
+    rows_ = round_up(range.size(), kRowUnit);
+    is_sparse_ = input.is_sparse;
+    input_width_ = layers[0].rows;
+    dropout_ = dropout;
+    keys_.assign(dropout.keys.begin(), dropout.keys.end());
+    keys_.resize(rows_, 0);
+    output_.resize_aligned(rows_, layers.back().cols);
+    stages_.resize(layers.size());
+    for (size_t l = is_sparse_ ? 1 : 0; l < layers.size(); ++l) {
+      Stage& stage = stages_[l];
+      const Index had_rows = stage.input.cols == layers[l].rows ? stage.input.rows : 0;
+      stage.input.resize_aligned(rows_, layers[l].rows);
+      for (Index row = had_rows; row < rows_; ++row) stage.input.row(row).back() = kOne<T>;
+      if constexpr (std::is_same_v<T, float>) {
+        stage.weights = layers[l];
+      } else {
+        stage.rounded.resize(layers[l].rows, layers[l].cols);
+        parallel_ranges(layers[l].rows, [&](Range rows, int /*thread*/) {
+          kernel::convert(stage.rounded.slice(rows).flat(), layers[l].slice(rows).flat());
+        });
+        stage.weights = stage.rounded;
+      }
+    }
+    is_sparse_ ? take_sparse(input.sparse, range) : take_dense(input.dense.slice(range));
+  }
+
+  void take_dense(View<const float> input) {
+    const View<T> taken = stages_[0].input.columns({0, input.cols});
+    parallel_ranges(input.rows, [&](Range rows, int /*thread*/) {
+      kernel::activate(input.slice(rows), -INFINITY, dropout_of(0, rows.begin, 0), taken.slice(rows));
+    });
+    taken.slice({input.rows, rows_}).fill({});
+  }
+
+  void take_sparse(const SparseRows& input, Range range) {
+    const kernel::Dropout dropout = dropout_of(0, 0, 0);
+    const float gain = dropout.gain();
+    const auto constant = static_cast<Node>(input_width_ - 1);
+    sparse_.columns.resize(input.offsets[range.end] - input.offsets[range.begin] + range.size());
+    sparse_.values.resize(sparse_.columns.size());
+    sparse_.offsets.assign(1, 0);
+    Index kept = 0;
+    for (Index row = 0; row < range.size(); ++row) {
+      const auto [begin, end] = input.range(range.begin + row);
+      for (Index entry = begin; entry < end && input.columns[entry] < constant; ++entry) {
+        sparse_.columns[kept] = input.columns[entry];
+        sparse_.values[kept] = gain * input.value(entry);
+        kept += static_cast<Index>(dropout.keeps(row, input.columns[entry]));
+      }
+      sparse_.columns[kept] = constant;
+      sparse_.values[kept] = 1;
+      sparse_.offsets.push_back(++kept);
+    }
+    sparse_.offsets.resize(rows_ + 1, kept);
+    sparse_.columns.resize(kept);
+    sparse_.values.resize(kept);
+  }
+
+  /// Each layer's units take their own stretch of a row's random numbers.
+  kernel::Dropout dropout_of(size_t layer, Index first_row, Index first_unit) const {
+    return {layer == 0 ? dropout_.input : dropout_.hidden, keys_.data() + first_row,
+            first_unit - (static_cast<Index>(layer) << 20U)};
+  }
+
+  View<float> tile(int thread, Range rows, Range cols) {
+    tiles_[thread].resize(rows.size(), cols.size());
+    return tiles_[thread];
+  }
+
+  /// The sparse product takes float, whatever T is.
+  template <class Use>
+  void with_d_output(size_t layer, const Use& use) {
+    layer == 0 && is_sparse_ ? use(sparse_d_output_) : use(stages_[layer].d_output);
+  }
+
+  static void weight_gradient(const Stage& stage, View<float> gradient) {
+    for_tiles(gradient.rows, gradient.cols, kTileCols, [&](Range rows, Range cols, int /*thread*/) {
+      kernel::gemm(kernel::transposed(stage.input.columns(rows)), stage.d_output.columns(cols),
+                   gradient.slice(rows).columns(cols));
+    });
+  }
+
+  /// Transposes the input by a counting sort, so that each row of the gradient is summed in registers.
+  void sparse_weight_gradient(std::span<const Node> touched, View<float> gradient) {
+    places_.resize(input_width_);
+    for (Node place = 0; place < touched.size(); ++place) places_[touched[place]] = place;
+    by_feature_.offsets.assign(touched.size() + 1, 0);
+    for (const Node column : sparse_.columns) ++by_feature_.offsets[places_[column]];
+    std::partial_sum(by_feature_.offsets.begin(), by_feature_.offsets.end(), by_feature_.offsets.begin());
+    by_feature_.columns.resize(sparse_.entries());
+    by_feature_.values.resize(sparse_.entries());
+    for (Index row = rows_ - 1; row >= 0; --row) {
+      for (Index entry = sparse_.offsets[row]; entry < sparse_.offsets[row + 1]; ++entry) {
+        const Index to = --by_feature_.offsets[places_[sparse_.columns[entry]]];
+        by_feature_.columns[to] = static_cast<Node>(row);
+        by_feature_.values[to] = sparse_.values[entry];
+      }
+    }
+    for_tiles(gradient.rows, gradient.cols, kSparseTileCols, [&](Range rows, Range cols, int /*thread*/) {
+      kernel::sparse_product(kernel::view_of(by_feature_).slice(rows), sparse_d_output_.columns(cols),
+                             gradient.slice(rows).columns(cols));
+    });
+  }
+
+  Index rows_ = 0;  ///< with the padding
+  Index input_width_ = 0;
+  bool is_sparse_ = false;
+  DropoutPlan dropout_;
+  Buffer<std::uint32_t> keys_;
+  std::vector<Stage> stages_;
+  Matrix<float> output_;
+  PerThread<Matrix<float>> tiles_;
+  double flops_ = 0;
+
+  SparseRows sparse_;
+  SparseRows by_feature_;
+  Buffer<Node> places_;
+  Matrix<float> sparse_d_output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Network> make_network(bool bf16) {
+  if (bf16) return std::make_unique<TypedNetwork<Bf16>>();
+  return std::make_unique<TypedNetwork<float>>();
+}
+
+void encode(const Layers& layers, const Features& input, Matrix<float>& output) {
+  const Index chunk = kTileRows * thread_count();
+  TypedNetwork<float> network;
+  output.resize(input.rows(), layers.back().cols);
+  for (Index first = 0; first < output.rows; first += chunk) {
+    const Range rows = Range{0, output.rows} & Range{first, first + chunk};
+    output.slice(rows).copy_from(network.forward(layers, input, rows, {}));
+  }
+}
+
+}  // namespace krein

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "comm/route.hpp"
+#include "core/groups.hpp"
+#include "core/parallel.hpp"
+#include "graph/partition.hpp"
+#include "model/encoder.hpp"
+#include "optim/manifold.hpp"
+
+namespace krein {
+
+/// A free vector for each node, kept and updated by the node's owner. A step reads its own rank's rows where they lie
+/// and fetches each other row once; the gradients return by the same route.
+class Table final : public Encoder {
+ public:
+  Table(const Comm& comm, const Partition& partition, OutputShape shape, Manifold manifold, Index seed);
+
+  void forward(Index step, std::span<const Node> slots, std::span<const float*> rows) override;
+  void backward(View<const float> d_rows) override;
+  void update(const Update& update) override;
+  View<const float> encode_owned() override { return values_; }
+  Matrix<float> release_owned() override { return std::move(values_); }
+  void list_tensors(Tensors& tensors) const override;
+
+ private:
+  struct Scratch {
+    Buffer<const float*> addends;
+    Buffer<float> sum;
+  };
+
+  std::span<float> own_vector(Node slot) const {
+    return {values_.data + ((slot - own_slots_.begin) * shape_.width), static_cast<size_t>(shape_.width)};
+  }
+
+  /// Members are the step's slots and then the rows that other ranks asked for.
+  const float* gradient_of(Index member) const {
+    return member < d_rows_.rows ? &d_rows_(member, 0) : &served_(member - d_rows_.rows, 0);
+  }
+  void sum_gradients(const Groups& groups, Index group, Scratch& scratch, std::span<float> sum) const;
+
+  Partition partition_;
+  OutputShape shape_;
+  Manifold manifold_;
+  Range own_slots_;
+  Matrix<float> values_;    ///< owned nodes by shape.columns()
+  Matrix<float> memories_;  ///< owned nodes by sides: the optimizer's
+
+  std::span<const Node> slots_;
+  View<const float> d_rows_;
+  Groups remote_;
+  Groups own_;
+  Route route_;
+  Buffer<Node> asked_;
+  Matrix<float> fetched_;  ///< remote rows, and later their gradients
+  Matrix<float> served_;   ///< the rows in `asked_`, and later their gradients
+  PerThread<Scratch> scratch_;
+};
+
+}  // namespace krein

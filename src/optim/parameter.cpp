@@ -1,0 +1,70 @@
+#include "optim/parameter.hpp"
+
+#include <cmath>
+
+#include "core/parallel.hpp"
+#include "kernel/neural.hpp"
+
+namespace krein {
+
+Parameter::Parameter(const Comm& comm, std::string name, Matrix<float> initial)
+    : comm_(comm),
+      name_(std::move(name)),
+      value_(std::move(initial)),
+      slices_(Partition::even(comm, value_.rows)),
+      mean_(slices_.owned().size(), value_.cols),
+      square_(mean_.rows, mean_.cols),
+      offsets_(comm.size() + 1) {
+  gradient_.resize(value_.rows, value_.cols);
+}
+
+void Parameter::touch(std::span<const Node> rows) {
+  is_partial_ = true;
+  touched_.assign(rows.begin(), rows.end());
+  gradient_.resize(std::ssize(rows), value_.cols);
+}
+
+Range Parameter::reduce() {
+  std::ranges::transform(slices_.starts(), offsets_.begin(), [&](Index row) {
+    return value_.cols * (is_partial_ ? std::ranges::lower_bound(touched_, row) - touched_.begin() : row);
+  });
+  comm_.sum_slices(gradient_.flat(), offsets_);
+  return {offsets_[comm_.rank()] / value_.cols, offsets_[comm_.rank() + 1] / value_.cols};
+}
+
+void Parameter::update(const Update& update) {
+  const Range mine = reduce();
+  const auto corrected = [&](double beta) { return 1 - std::pow(beta, static_cast<double>(update.step + 1)); };
+  const kernel::AdamStep step{static_cast<float>(update.rate * std::sqrt(corrected(kernel::AdamStep::kBeta2)) /
+                                                 corrected(kernel::AdamStep::kBeta1)),
+                              static_cast<float>(1 - (update.rate * update.weight_decay))};
+  parallel_ranges(mine.size(), [&](Range piece, int /*thread*/) {
+    const Index together = is_partial_ ? 1 : piece.size();
+    for (Index at = mine.begin + piece.begin; at < mine.begin + piece.end; at += together) {
+      const Index own = row_of(at) - slices_.owned().begin;
+      kernel::adam(step, gradient_.slice({at, at + together}).flat(), &mean_(own, 0), &square_(own, 0),
+                   &value_(row_of(at), 0));
+    }
+  });
+  if (!comm_.is_alone()) share(mine);
+}
+
+void Parameter::share(Range mine) {
+  if (!is_partial_) {
+    comm_.share_slices(value_.flat(), offsets_);
+    return;
+  }
+  for (Index at = mine.begin; at < mine.end; ++at) std::ranges::copy(value_.row(row_of(at)), &gradient_(at, 0));
+  comm_.share_slices(gradient_.flat(), offsets_);
+  for (Index at = 0; at < gradient_.rows; ++at) {
+    if (!mine.contains(at)) std::ranges::copy(gradient_.row(at), &value_(row_of(at), 0));
+  }
+}
+
+void Parameter::list_tensors(Tensors& tensors) const {
+  tensors.push_back({name_, value_, true, true});
+  tensors.push_back({name_ + "_mean", mean_, false, false, slices_.owned().begin});
+  tensors.push_back({name_ + "_square", square_, false, false, slices_.owned().begin});
+}
+
+}  // namespace krein

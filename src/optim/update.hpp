@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/matrix.hpp"
+
+namespace krein {
+
+/// The size of one step's update.
+struct Update {
+  Index step;  ///< from 0
+  double rate;
+  double weight_decay;
+};
+
+/// A named piece of the state of training, as this rank holds it.
+struct Tensor {
+  std::string name;
+  View<float> rows;
+  bool is_weight;       ///< as opposed to the optimizer's memory
+  bool is_replicated;   ///< whole on every rank; otherwise the ranks' rows follow one another
+  Index first_row = 0;  ///< of the whole, for this rank
+};
+
+using Tensors = std::vector<Tensor>;
+
+}  // namespace krein

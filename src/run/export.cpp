@@ -1,0 +1,68 @@
+#include "run/export.hpp"
+
+#include "io/hdf5.hpp"
+
+namespace krein {
+namespace {
+
+void write_ids(io::Hdf5Writer& file, const Nodes& nodes) {
+  file.write_strings("ids", nodes.ids);
+  if (!nodes.bipartite()) return;
+  Buffer<std::uint8_t> sides(nodes.owned().size());
+  for (Index row = 0; row < std::ssize(sides); ++row)
+    sides[row] = nodes.owned().begin + row >= nodes.first_target ? 1 : 0;
+  file.write_list<std::uint8_t>("side", sides);
+}
+
+/// These columns of what the similarity publishes for each row.
+template <class Real>
+void write_published(io::Hdf5Writer& file, const std::string& name, const Similarity& similarity,
+                     View<const float> rows, Range columns) {
+  if (columns.size() == 0) return;
+  std::vector<double> published(similarity.shape.published + similarity.shape.variances);
+  file.write_rows<Real>(name, rows.rows, columns.size(), [&](Range range, View<Real> out) {
+    for (Index i = 0; i < range.size(); ++i) {
+      similarity.publish(rows.row(range.begin + i), published);
+      std::copy_n(published.begin() + columns.begin, columns.size(), &out(i, 0));
+    }
+  });
+}
+
+}  // namespace
+
+void export_hdf5(const Comm& comm, const Model& model, const Nodes& nodes, View<const float> outputs,
+                 const Path& path) {
+  const Embedding embedding = embedding_of(model.settings, *model.similarity, nodes.partition, outputs);
+  io::Hdf5Writer file(comm, path);
+  write_ids(file, nodes);
+  with_lift(*model.similarity, [&]<class Real>(const Lift<Real>& lift) {
+    const Range vector{0, lift.shape.published};
+    const Range variances{vector.end, vector.end + lift.shape.variances};
+    write_published<Real>(file, "vectors", lift, embedding.source, vector);
+    write_published<Real>(file, "variances", lift, embedding.source, variances);
+    if (!*model.settings.model.context || model.settings.walk.hierarchical) return;
+    write_published<Real>(file, "context", lift, embedding.target, vector);
+    write_published<Real>(file, "context_variances", lift, embedding.target, variances);
+  });
+  if (!model.similarity->lambda.empty()) file.write_root_list<float>("lambda", model.similarity->lambda);
+  file.commit();
+}
+
+void export_mips(const Comm& comm, const Model& model, const Nodes& nodes, View<const float> outputs,
+                 const Path& path) {
+  const Embedding embedding = embedding_of(model.settings, *model.similarity, nodes.partition, outputs);
+  io::Hdf5Writer file(comm, path);
+  write_ids(file, nodes);
+  with_lift(*model.similarity, [&]<class Real>(const Lift<Real>& lift) {
+    const auto write_lifted = [&](const std::string& name, Side side, View<const float> rows) {
+      file.write_rows<Real>(name, rows.rows, lift.shape.lifted, [&](Range range, View<Real> out) {
+        lift.lift(side, row_pointers(rows.slice(range)), out);
+      });
+    };
+    write_lifted("query", Side::kLeft, embedding.source);
+    write_lifted("key", Side::kRight, embedding.target);
+  });
+  file.commit();
+}
+
+}  // namespace krein

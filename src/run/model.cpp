@@ -1,0 +1,84 @@
+#include "run/model.hpp"
+
+#include "config/config.hpp"
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "io/scaling_file.hpp"
+
+namespace krein {
+namespace {
+
+constexpr Index kFormat = 1;
+
+std::string layer_name(size_t layer) { return fmt::format("layers/{}", layer); }
+
+void centre_rows(const Model& model, View<float> rows) {
+  const Index width = model.similarity->shape.width;
+  parallel_for(rows.rows, [&](Index row, int /*thread*/) {
+    for (Index at = 0; at < rows.cols; at += width)
+      model.similarity->centre(model.centre.flat(), rows.row(row).subspan(at, width));
+  });
+}
+
+}  // namespace
+
+void Model::centre_on(const Comm& comm, std::span<const Role> roles) {
+  centre = Matrix<float>(1, similarity->shape.width);
+  std::vector<double> sum(centre.cols, 0);
+  for (Index row = 0; row < outputs.rows; ++row) {
+    if (roles[row] == Role::kTrain) std::ranges::transform(sum, outputs.row(row), sum.begin(), std::plus());
+  }
+  comm.all_reduce(std::span(sum));
+  const auto count = static_cast<double>(comm.sum<Index>(std::ranges::count(roles, Role::kTrain)));
+  std::ranges::transform(sum, centre.data, [&](double total) { return static_cast<float>(total / count); });
+  centre_rows(*this, outputs);
+}
+
+Matrix<float> Model::encode(Features features) const {
+  scaling.apply(features);
+  Matrix<float> rows;
+  krein::encode(Layers(layers.begin(), layers.end()), features, rows);
+  centre_rows(*this, rows);
+  return rows;
+}
+
+void save_model(const Comm& comm, const Model& model, const Path& path) {
+  io::Hdf5Writer file(comm, path);
+  const auto write_once = [&](const std::string& name, View<const float> matrix) {
+    file.write_rows<float>(name, matrix.slice({0, comm.is_root() ? matrix.rows : 0}));
+  };
+  file.write_root_list<Index>("format", std::array{kFormat});
+  file.write_text("config", config::to_yaml(model.settings));
+  file.write_strings("ids", model.nodes.ids);
+  file.write_root_list<Index>("first_target", std::array{model.nodes.first_target});
+  file.write_rows<float>("outputs", model.outputs);
+  file.write_rows<float>("exposure", model.exposure);
+  file.write_root_list<float>("lambda", model.similarity->lambda);
+  write_once("centre", model.centre);
+  for (size_t layer = 0; layer < model.layers.size(); ++layer) write_once(layer_name(layer), model.layers[layer]);
+  io::write_scaling(file, model.scaling);
+  file.commit();
+}
+
+Model load_model(const Comm& comm, const Path& path) {
+  const io::Hdf5Reader file(path);
+  const auto read_whole = [&](const std::string& name) { return file.read_rows<float>(name, {0, file.rows(name)}); };
+  if (const Index format = file.read_list<Index>("format").at(0); format > kFormat) {
+    fail("{} has format {}, from a later version of Krein; this one reads up to {}", path.string(), format, kFormat);
+  }
+  Model model;
+  model.settings = config::make_settings(config::parse_yaml(file.read_text("config"), path));
+  model.nodes.partition = Partition::even(comm, file.rows("ids"));
+  model.nodes.ids = file.read_strings("ids", model.nodes.owned());
+  model.nodes.first_target = file.read_list<Index>("first_target").at(0);
+  model.similarity = make_similarity(model.settings.model);
+  model.similarity->lambda = file.read_list<float>("lambda");
+  model.outputs = file.read_rows<float>("outputs", model.nodes.owned());
+  model.exposure = file.read_rows<float>("exposure", model.nodes.owned());
+  model.scaling = io::read_scaling(file);
+  model.centre = read_whole("centre");
+  while (file.has(layer_name(model.layers.size()))) model.layers.push_back(read_whole(layer_name(model.layers.size())));
+  return model;
+}
+
+}  // namespace krein

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "eval/embedding.hpp"
+#include "graph/scaling.hpp"
+#include "model/network.hpp"
+
+namespace krein {
+
+/// A trained model: all that queries and exports need, without the training data. Rows are those of this rank's nodes.
+struct Model {
+  Settings settings;
+  Nodes nodes;
+  std::unique_ptr<Similarity> similarity;
+  Matrix<float> outputs;              ///< of the encoder, centred
+  std::vector<Matrix<float>> layers;  ///< none for a table
+  Scaling scaling;
+  Matrix<float> centre;               ///< one row: the mean source vector of the training nodes, before centring
+  Matrix<float> exposure;             ///< see `Exposure`; no columns unless edges were sampled
+
+  Embedding embedding() const { return embedding_of(settings, *similarity, nodes.partition, outputs); }
+
+  /// Centres the outputs on the mean over training nodes, where the similarity allows it. Collective.
+  void centre_on(const Comm& comm, std::span<const Role> roles);
+
+  /// The outputs, centred in the same way, of nodes with these features as they were read.
+  Matrix<float> encode(Features features) const;
+};
+
+void save_model(const Comm& comm, const Model& model, const Path& path);
+
+/// Each rank reads an even share of the nodes.
+Model load_model(const Comm& comm, const Path& path);
+
+}  // namespace krein

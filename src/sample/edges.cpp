@@ -1,0 +1,178 @@
+#include "sample/edges.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace krein {
+namespace {
+
+/// The rows of a block, with their lifts and gradients, should fit a core's cache.
+constexpr Index kSlotsPerBlock = 384;
+
+}  // namespace
+
+EdgeSampler::EdgeSampler(const Comm& comm, const Settings& settings, const Dataset& dataset)
+    : settings_(settings),
+      dataset_(dataset),
+      observes_weights_(*settings.loss.kind == "gaussian"),
+      negative_sampler_(comm, dataset, *settings.sample.power) {
+  const SparseRows& edges = dataset.edges;
+  Buffer<double> masses(edges.rows());
+  for (Index row = 0; row < edges.rows(); ++row) {
+    const double degree = observes_weights_ ? static_cast<double>(edges.degree(row)) : edges.row_sum(row);
+    masses[row] = degree > 0 ? std::pow(degree, 1 - *settings.sample.balance) : 0;
+  }
+  anchors_ = Cumulative(masses);
+  if (!observes_weights_) shares_ = running_shares(edges);
+
+  const Index batch = *settings.sample.batch;
+  const double draws_per_mass = static_cast<double>(batch) / comm.sum(anchors_.total());
+  const auto own_draws = static_cast<double>(Range{0, batch}.piece(comm.rank(), comm.size()).size());
+  const Range owned = dataset.nodes.owned();
+  for (const Range side :
+       {Range{0, dataset.nodes.first_target}, Range{dataset.nodes.first_target, dataset.nodes.total()}}) {
+    const Range rows = (owned & side) - owned.begin;
+    const double mass = anchors_.start(rows.end) - anchors_.start(rows.begin);
+    if (mass == 0) continue;
+    const Index draws = std::max<Index>(1, std::lround(own_draws * mass / anchors_.total()));
+    plan_blocks({rows, draws, static_cast<float>(draws_per_mass * mass / static_cast<double>(draws))});
+  }
+  negative_positions_.resize(plans_.empty() ? 0 : plans_.back().negatives.end);
+  negatives_.resize(negative_positions_.size());
+}
+
+void EdgeSampler::plan_blocks(const Stratum& stratum) {
+  const Index group = *settings_.sample.group;
+  const Index negatives = *settings_.sample.negatives;
+  const Index groups = divide_up(stratum.draws, group);
+  const Index blocks =
+      std::min(groups, round_up(divide_up(groups * ((2 * group) + negatives), kSlotsPerBlock), thread_count()));
+  for (Index block = 0; block < blocks; ++block) {
+    const Range mine = Range{0, groups}.piece(block, blocks);
+    const Index first = plans_.empty() ? 0 : plans_.back().negatives.end;
+    plans_.push_back({stratum,
+                      Range{0, stratum.draws} & Range{mine.begin * group, mine.end * group},
+                      {first, first + (mine.size() * negatives)}});
+  }
+}
+
+void EdgeSampler::draw(Index step, Batch& batch) {
+  batch.resize(plans_.size());
+  const Index first_node = dataset_.nodes.owned().begin;
+  const Index count = *settings_.sample.negatives;
+  for (const Plan& plan : plans_) {
+    const Index anchor = first_node + plan.stratum.rows.begin;
+    for (Index first = plan.negatives.begin; first < plan.negatives.end; first += count) {
+      Random random(settings_.seed, Purpose::kNegatives, step, anchor, first);
+      for (Index i = first; i < first + count; ++i) negative_positions_[i] = negative_sampler_.position(anchor, random);
+    }
+  }
+  negative_sampler_.resolve(negative_positions_, negatives_);
+
+  parallel_for(std::ssize(plans_), [&](Index index, int thread) {
+    const Plan& plan = plans_[index];
+    Block& block = batch[index];
+    if (block.anchors.empty()) shape(plan, block);
+    draw_edges(step, plan, block, scratch_[thread].positions);
+    std::copy_n(negatives_.begin() + plan.negatives.begin, plan.negatives.size(),
+                block.others.begin() + plan.items.size());
+    exclude(block, scratch_[thread].negatives);
+  });
+}
+
+void EdgeSampler::shape(const Plan& plan, Block& block) const {
+  const Index edges = plan.items.size();
+  const Index group = *settings_.sample.group;
+  const Index negatives = *settings_.sample.negatives;
+  block.anchors.resize(edges);
+  block.others.resize(edges + plan.negatives.size());
+  for (Node i = 0; i < edges; ++i) {
+    block.observed.add(i, 1);
+    block.observed.end_row();
+  }
+  block.weights.assign(edges, plan.stratum.weight);
+  block.anchor_weights = block.weights;
+  block.negatives = {.count = negatives,
+                     .groups = divide_up(edges, group),
+                     .members = group,
+                     .first = edges,
+                     .anchor_step = group,
+                     .negative_step = negatives};
+}
+
+/// A pass cuts the stratum's line into as many cells as it has edges and visits them in a shuffled order. Where edges
+/// weigh the same, a cell is an edge. Each stage is a loop of its own, so that its cache misses overlap.
+void EdgeSampler::draw_edges(Index step, const Plan& plan, Block& block, Buffer<double>& positions) const {
+  const SparseRows& edges = dataset_.edges;
+  const Range rows = plan.stratum.rows;
+  const Index first_node = dataset_.nodes.owned().begin;
+  const Index cells = edges.offsets[rows.end] - edges.offsets[rows.begin];
+  const double from = anchors_.start(rows.begin);
+  const double to = anchors_.start(rows.end);
+  const double cell_size = (to - from) / static_cast<double>(cells);
+  const double last = std::nextafter(to, from);
+
+  positions.resize(plan.items.size());
+  for (Index i = 0; i < std::ssize(positions);) {
+    const Index drawn = (step * plan.stratum.draws) + plan.items.begin + i;
+    Random pass(settings_.seed, Purpose::kEdges, first_node + rows.begin, drawn / cells);
+    const Permutation shuffled(cells, pass);
+    const std::uint64_t key = pass.bits();
+    for (Index at = drawn % cells; at < cells && i < std::ssize(positions); ++at, ++i) {
+      positions[i] =
+          std::min(from + ((static_cast<double>(shuffled(at)) + Random(key + at).uniform()) * cell_size), last);
+    }
+  }
+  for (Index i = 0; i < std::ssize(positions); ++i) block.anchors[i] = static_cast<Node>(anchors_.find(positions[i]));
+  for (Index i = 0; i < std::ssize(positions); ++i) {
+    const Index row = block.anchors[i];
+    const Index entry = entry_at(edges.range(row), shares_, anchors_.fraction(row, positions[i]));
+    block.anchors[i] = static_cast<Node>(first_node + row);
+    block.others[i] = edges.columns[entry];
+    if (observes_weights_) block.observed.values[i] = edges.value(entry);
+  }
+}
+
+void EdgeSampler::exclude(Block& block, Groups& negatives) const {
+  const NegativeLayout& layout = block.negatives;
+  block.excluded.clear();
+  for (Index group = 0; group < layout.groups; ++group) {
+    const Node* drawn = block.others.data() + layout.first + (group * layout.count);
+    negatives.reset(4 * layout.count);  // roomy, since most searches miss
+    for (Index s = 0; s < layout.count; ++s) negatives.add(drawn[s], s);
+
+    const Range members =
+        Range{0, std::ssize(block.anchors)} & Range{group * layout.members, (group + 1) * layout.members};
+    for (Index anchor = members.begin; anchor < members.end; ++anchor) {
+      const auto strike = [&](Node node) {
+        const Index found = negatives.find(node);
+        if (found != Groups::kNone)
+          negatives.each_member(found, [&](Index s) { block.excluded.push_back((anchor * layout.count) + s); });
+      };
+      strike(block.anchors[anchor]);
+      if (!*settings_.sample.exclude_neighbors) continue;
+      const std::span<const Node> neighbors = dataset_.edges.row(block.anchors[anchor] - dataset_.nodes.owned().begin);
+      if (std::ssize(neighbors) <= 8 * layout.count) {
+        std::ranges::for_each(neighbors, strike);
+        continue;
+      }
+      for (Index s = 0; s < layout.count; ++s) {
+        if (holds(neighbors, drawn[s])) block.excluded.push_back((anchor * layout.count) + s);
+      }
+    }
+  }
+}
+
+Matrix<float> EdgeSampler::exposure() const {
+  Matrix<float> exposure(dataset_.edges.rows(), Exposure::kColumns);
+  for (Index row = 0; row < exposure.rows; ++row) {
+    const double mass = anchors_.start(row + 1) - anchors_.start(row);
+    exposure(row, Exposure::kAsAnchor) = static_cast<float>(mass);
+    exposure(row, Exposure::kPerWeight) =
+        static_cast<float>(mass > 0 && !observes_weights_ ? mass / dataset_.edges.row_sum(row) : 0);
+    exposure(row, Exposure::kAsNegative) = static_cast<float>(negative_sampler_.probability(row));
+  }
+  return exposure;
+}
+
+}  // namespace krein

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/groups.hpp"
+#include "core/parallel.hpp"
+#include "core/settings.hpp"
+#include "sample/batch.hpp"
+#include "sample/negatives.hpp"
+
+namespace krein {
+
+/// Each rank draws an equal number of its own edges, without replacement within a pass, and negatives from all ranks.
+/// Its pairs are weighted by its share of the edges, so the expected gradient is that of one process however uneven
+/// the parts are.
+class EdgeSampler final : public Sampler {
+ public:
+  EdgeSampler(const Comm& comm, const Settings& settings, const Dataset& dataset);
+
+  void draw(Index step, Batch& batch) override;
+
+  /// For each owned node, the columns of `Exposure`.
+  Matrix<float> exposure() const;
+
+ private:
+  /// Owned nodes whose edges lead to the same side; there are two such runs only in a bipartite graph.
+  struct Stratum {
+    Range rows;
+    Index draws;   ///< in a step
+    float weight;  ///< of each
+  };
+
+  /// What stays the same about a block from step to step.
+  struct Plan {
+    Stratum stratum;
+    Range items;      ///< among the stratum's draws
+    Range negatives;  ///< among those of the step
+  };
+
+  void plan_blocks(const Stratum& stratum);
+  void shape(const Plan& plan, Block& block) const;
+  void draw_edges(Index step, const Plan& plan, Block& block, Buffer<double>& positions) const;
+  void exclude(Block& block, Groups& negatives) const;
+
+  struct Scratch {
+    Buffer<double> positions;
+    Groups negatives;
+  };
+
+  const Settings& settings_;
+  const Dataset& dataset_;
+  bool observes_weights_;  ///< as values to fit; otherwise they say how often an edge is drawn
+  Cumulative anchors_;
+  Buffer<float> shares_;
+  NegativeSampler negative_sampler_;
+  std::vector<Plan> plans_;
+  Buffer<double> negative_positions_;
+  Buffer<Node> negatives_;
+  PerThread<Scratch> scratch_;
+};
+
+/// How often training shows a node, which a score must be corrected for to become a probability or a count.
+struct Exposure {
+  static constexpr Index kAsAnchor = 0;    ///< in proportion to this
+  static constexpr Index kPerWeight = 1;   ///< the same, over its weighted out-degree
+  static constexpr Index kAsNegative = 2;  ///< with this chance in each draw
+  static constexpr Index kColumns = 3;
+};
+
+}  // namespace krein

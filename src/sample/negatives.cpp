@@ -1,0 +1,46 @@
+#include "sample/negatives.hpp"
+
+#include <cmath>
+
+#include "graph/arcs.hpp"
+
+namespace krein {
+
+NegativeSampler::NegativeSampler(const Comm& comm, const Dataset& dataset, double power)
+    : comm_(comm), owned_(dataset.nodes.owned()), first_target_(dataset.nodes.first_target), route_(comm) {
+  Buffer<double> weights = power == 0 ? Buffer<double>(owned_.size(), 1) : total_degrees(comm, dataset);
+  for (Index row = 0; row < owned_.size(); ++row) {
+    weights[row] = dataset.roles[row] == Role::kTrain ? std::pow(weights[row], power) : 0;
+  }
+  is_uniform_ = !comm.any(std::ranges::any_of(weights, [](double weight) { return weight != 1; }));
+  own_ = Cumulative(weights);
+  rank_starts_ = {0};
+  for (const double length : comm.all_gather(own_.total())) rank_starts_.push_back(rank_starts_.back() + length);
+  const bool owns_border = owned_.contains(first_target_);
+  border_ = comm.max(owns_border ? rank_starts_[comm.rank()] + own_.start(first_target_ - owned_.begin) : 0);
+  if (!dataset.nodes.bipartite()) border_ = rank_starts_.back();
+}
+
+void NegativeSampler::resolve(std::span<const double> positions, std::span<Node> nodes) {
+  if (is_uniform_) {
+    std::ranges::transform(positions, nodes.begin(), [](double position) { return static_cast<Node>(position); });
+    return;
+  }
+  route_.plan(std::ssize(positions),
+              [&](Index i) { return std::ranges::upper_bound(rank_starts_, positions[i]) - rank_starts_.begin() - 1; });
+  route_.send([&](Index i) { return positions[i]; }, asked_);
+  answers_.resize(asked_.size());
+  std::ranges::transform(asked_, answers_.begin(), [&](double position) {
+    return static_cast<Node>(owned_.begin + own_.find(position - rank_starts_[comm_.rank()]));
+  });
+  replies_.resize(positions.size());
+  route_.reply_rows<Node>(as_column(answers_), as_column(replies_));
+  for (Index i = 0; i < std::ssize(nodes); ++i) nodes[i] = replies_[route_.place(i)];
+}
+
+double NegativeSampler::probability(Index row) const {
+  const auto [from, to] = stretch(first_target_ > 0 && owned_.begin + row >= first_target_ ? 1 : 0);
+  return (own_.start(row + 1) - own_.start(row)) / (to - from);
+}
+
+}  // namespace krein

@@ -1,0 +1,89 @@
+#include "train/compatibility.hpp"
+
+#include "core/error.hpp"
+
+namespace krein {
+namespace {
+
+void refuse_if(bool wrong, std::string_view reason) {
+  if (wrong) fail("{}", reason);
+}
+
+template <class T>
+bool is_other_than(const Auto<T>& setting, const std::type_identity_t<T>& value) {
+  return setting.is_set() && !setting.is(value);
+}
+
+bool is_hyperbolic(const Settings& s) { return s.model.similarity.is("poincare") || s.model.similarity.is("lorentz"); }
+
+void check_split(const Settings& s) {
+  refuse_if(!s.split.file.empty() && is_other_than(s.split.kind, "nodes"),
+            "split.file holds out nodes, so split.kind must be nodes or auto");
+  refuse_if(
+      s.split.kind.is("nodes") && s.model.encoder.is("table"),
+      "a table has no vector for a node that it never saw: give features and a network, or use split.kind: edges");
+  refuse_if(s.split.kind.is("none") &&
+                (is_other_than(s.split.valid, 0) || is_other_than(s.split.test, 0) || s.split.rejoin.is(true)),
+            "split.kind: none holds nothing out, so split.valid, split.test and split.rejoin do not apply");
+  refuse_if(s.split.valid.is_set() && s.split.test.is_set() && *s.split.valid + *s.split.test >= 1,
+            "split.valid and split.test leave nothing to train on");
+}
+
+void check_model(const Settings& s) {
+  const bool has_hidden = is_other_than(s.model.hidden, {});
+  refuse_if(has_hidden && (s.model.encoder.is("table") || s.model.encoder.is("linear")),
+            "model.hidden needs features and model.encoder: mlp");
+  refuse_if(
+      s.model.encoder.is("table") && (is_other_than(s.model.dropout, 0) || is_other_than(s.model.input_dropout, 0)),
+      "dropout is for networks, and the encoder is a table; regularise it with train.weight_decay");
+  refuse_if(s.model.encoder.is("table") && is_hyperbolic(s) && is_other_than(s.train.weight_decay, 0),
+            "train.weight_decay does not apply to a hyperbolic table, whose leaves belong far from the origin");
+  refuse_if(s.model.context.is(true) && s.data.bipartite && !s.walks(),
+            "each node of a bipartite graph has one role already, so model.context does not apply");
+  refuse_if(s.model.similarity.is("sips") && s.model.dim.is(1),
+            "sips needs a model.dim of at least 2, since one coordinate is its bias");
+}
+
+void check_loss(const Settings& s) {
+  refuse_if(s.sample.negatives.is(0) && is_other_than(s.loss.kind, "gaussian") && !s.walk.hierarchical,
+            "without negatives every score would grow for ever; only loss.kind: gaussian can fit listed pairs alone");
+  refuse_if(
+      s.loss.kind.is("poisson") && s.sample.exclude_neighbors.is(true),
+      "the Poisson likelihood needs every pair among the negatives, edges too; set sample.exclude_neighbors: false");
+  refuse_if(s.validate.metric.is("mse") && is_other_than(s.loss.kind, "gaussian"),
+            "validate.metric: mse needs loss.kind: gaussian");
+}
+
+void check_walks(const Settings& s) {
+  refuse_if(s.method != "node2vec" && (s.walk.p != 1 || s.walk.q != 1), "walk.p and walk.q need method: node2vec");
+  if (s.walk.hierarchical) {
+    refuse_if(!s.walks(), "walk.hierarchical needs method: deepwalk or node2vec");
+    refuse_if(is_other_than(s.model.encoder, "table") || is_other_than(s.model.similarity, "ips") ||
+                  is_other_than(s.loss.kind, "logistic") || s.model.context.is(false),
+              "hierarchical softmax needs an ips table with context vectors and the logistic loss: its forks are "
+              "vectors of no node");
+  }
+  if (!s.walks()) return;
+  refuse_if(s.loss.kind.is("gaussian"), "the Gaussian loss fits edge weights, which the pairs of a walk do not have");
+  refuse_if(s.sample.group.is(1) && !s.walk.hierarchical,
+            "a walk's negatives come from the other walks of its group, so sample.group must be at least 2");
+  const bool negatives_differ = s.sample.negatives.is_set() && s.sample.group.is_set() && !s.walk.hierarchical &&
+                                !s.sample.group.is(*s.sample.negatives + 1);
+  refuse_if(negatives_differ || is_other_than(s.sample.power, 1) || s.sample.exclude_neighbors.is(true) ||
+                is_other_than(s.sample.balance, 0),
+            "a walk's negatives are the nodes of the other walks of its group: set sample.group and "
+            "loss.negative_weight, not "
+            "sample.negatives, power, exclude_neighbors or balance");
+}
+
+}  // namespace
+
+void check_compatibility(const Settings& settings) {
+  check_split(settings);
+  if (!settings.takes_steps()) return;
+  check_model(settings);
+  check_loss(settings);
+  check_walks(settings);
+}
+
+}  // namespace krein

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/settings.hpp"
+
+namespace krein {
+
+/// Refuses, with the reason, settings that make no sense together. Those still `auto` pass, so it is called before the
+/// data is read and again once they are chosen.
+void check_compatibility(const Settings& settings);
+
+}  // namespace krein

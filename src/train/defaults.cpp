@@ -1,0 +1,194 @@
+#include "train/defaults.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "kernel/gemm.hpp"
+#include "model/similarity.hpp"
+
+namespace krein {
+namespace {
+
+/// The training graph in a few numbers.
+struct Census {
+  double nodes = 0;
+  double linked_nodes = 0;  ///< with an edge out
+  double arcs = 0;          ///< an undirected edge is two
+  double features = 0;      ///< that a node has, on average
+  bool is_sparse = false;
+};
+
+Census take_census(const Comm& comm, const Dataset& dataset) {
+  std::array<Index, 4> sums{0, 0, dataset.edges.entries(), 0};
+  for (Index row = 0; row < dataset.edges.rows(); ++row) {
+    if (dataset.roles[row] != Role::kTrain) continue;
+    sums[0] += 1;
+    sums[1] += dataset.edges.degree(row) > 0 ? 1 : 0;
+    sums[3] += dataset.features.is_sparse ? dataset.features.sparse.degree(row) : dataset.features.dim;
+  }
+  comm.all_reduce(std::span<Index>(sums));
+  if (sums[2] == 0) fail("no edge is left to train on; the graph has none, or the split holds them all out");
+  const auto nodes = static_cast<double>(sums[0]);
+  return {nodes, static_cast<double>(sums[1]), static_cast<double>(sums[2]), static_cast<double>(sums[3]) / nodes,
+          dataset.features.is_sparse};
+}
+
+Index power_of_two(double about, Index least, Index most) {
+  return std::clamp(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(about))), least, most);
+}
+
+bool is_hyperbolic(const Settings& s) { return *s.model.similarity == "poincare" || *s.model.similarity == "lorentz"; }
+
+void choose_for_walks(const Census& census, Settings& s) {
+  s.model.similarity.otherwise("ips");
+  s.model.context.otherwise(true);
+  s.model.dim.otherwise(is_hyperbolic(s) ? 10 : 128);
+  s.loss.kind.otherwise("logistic");
+  s.loss.negative_weight.otherwise(5);
+  s.sample.group.otherwise(s.sample.negatives.is_set() && !s.walk.hierarchical ? *s.sample.negatives + 1 : 16);
+  s.sample.batch.otherwise(*s.sample.group * power_of_two(census.nodes / 2000, 4, 256));
+  s.sample.batch = round_up(*s.sample.batch, *s.sample.group);
+  s.sample.negatives = s.walk.hierarchical ? 0 : *s.sample.group - 1;
+  s.sample.power = 1;
+  s.sample.exclude_neighbors = false;
+  s.train.passes.otherwise(std::max(10.0, 2e4 / census.linked_nodes));
+  s.train.cooldown.otherwise(1);
+  if (*s.model.encoder != "table" || is_hyperbolic(s)) return;
+  s.train.rate.otherwise(0.2);
+  s.train.weight_decay.otherwise(0.02);
+}
+
+void choose_for_network(const Census& census, Settings& s) {
+  const bool has_hidden = *s.model.encoder != "linear";
+  s.model.similarity.otherwise("wips");
+  s.model.dim.otherwise(100);
+  s.model.hidden.otherwise(has_hidden ? std::vector<Index>{512} : std::vector<Index>{});
+  s.model.dropout.otherwise(has_hidden ? 0.4 : 0);
+  s.model.input_dropout.otherwise(census.is_sparse && census.features > 15 ? 0.4 : 0.1);
+  s.loss.kind.otherwise("ranking");
+  s.sample.batch.otherwise(power_of_two(census.nodes / 64, 256, 16384));
+  s.sample.group.otherwise(128);
+  s.sample.negatives.otherwise(128);
+  s.sample.balance.otherwise(*s.loss.kind == "ranking" ? 1 : 0);
+  s.train.passes.otherwise(std::clamp(40 * census.linked_nodes, 3e5, std::max(3e5, 20 * census.arcs)) / census.arcs);
+  s.train.rate.otherwise(3e-3);
+  s.train.weight_decay.otherwise(0);
+  s.train.warmup.otherwise(0.02);
+  s.validate.metric.otherwise("auc");
+}
+
+void choose_for_hyperbolic_table(const Census& census, Settings& s) {
+  s.model.dim.otherwise(10);
+  s.loss.kind.otherwise("softmax");
+  s.sample.batch.otherwise(power_of_two(census.nodes / 16, 64, 65536));
+  s.sample.group.otherwise(32);
+  s.sample.negatives.otherwise(64);
+  s.train.passes.otherwise(std::clamp(5e7 / census.arcs, 10.0, 500.0));
+  s.train.rate.otherwise(0.05);
+  s.train.weight_decay.otherwise(0);
+  s.train.warmup.otherwise(0.05);
+}
+
+void choose_for_table(const Census& census, Settings& s) {
+  s.model.dim.otherwise(power_of_two(census.nodes / 2, 16, 128));
+  s.loss.kind.otherwise("softmax");
+  s.sample.batch.otherwise(power_of_two(census.nodes / 16, 128, 65536));
+  s.sample.group.otherwise(64);
+  s.sample.negatives.otherwise(64);
+  s.train.passes.otherwise(std::clamp(2e7 / census.arcs, 5.0, 100.0));
+  s.train.rate.otherwise(0.1);
+  s.train.weight_decay.otherwise(0);
+}
+
+/// The queries that a scan can answer within this many multiply-adds.
+Index affordable_queries(double multiply_adds, const Census& census, const Similarity& similarity) {
+  const double per_pair = static_cast<double>(similarity.shape.lifted + 30) * (similarity.needs_double() ? 2 : 1);
+  return static_cast<Index>(multiply_adds / (census.nodes * per_pair));
+}
+
+/// Validation should take about a tenth of the run. Costs are in multiply-adds of a dense product, against which
+/// moving a number of a table costs about 60.
+void choose_validation(const Census& census, const Similarity& similarity, Settings& s) {
+  const bool is_table = *s.model.encoder == "table";
+  const auto lifted = static_cast<double>(similarity.shape.lifted);
+  double encoding = 0;
+  double inputs = census.features * (census.is_sparse ? 4 : 1);
+  for (const Index width : *s.model.hidden) encoding += std::exchange(inputs, width) * static_cast<double>(width);
+  encoding = is_table ? 0 : encoding + (inputs * lifted);
+  const auto negatives = static_cast<double>(*s.sample.negatives);
+  const double rows = 2 + (negatives / static_cast<double>(*s.sample.group));
+  const double step = static_cast<double>(s.samples_per_step()) *
+                      ((rows * ((2 * encoding) + (60 * lifted))) + (3 * negatives * (lifted + 30)));
+  const double allowance = 0.1 * step * static_cast<double>(*s.train.steps);
+
+  s.validate.queries.otherwise(std::clamp<Index>(affordable_queries(allowance / 10, census, similarity), 500, 5000));
+  const double asked = std::min(static_cast<double>(*s.validate.queries),
+                                census.nodes * (*s.split.kind == "nodes" ? *s.split.valid : 1));
+  const double validation = *s.split.kind == "none" ? 0 : census.nodes * (encoding + (asked * (lifted + 30)));
+  const auto reports = static_cast<Index>(std::clamp(allowance / (validation + 1), 4.0, 40.0));
+  s.validate.every.otherwise(divide_up(*s.train.steps, reports));
+}
+
+void choose_steps(const Census& census, Settings& s) {
+  if (s.walks()) choose_for_walks(census, s);
+  if (s.loss.kind.is("gaussian")) s.validate.metric.otherwise("mse");
+  if (*s.model.encoder != "table") {
+    choose_for_network(census, s);
+  } else {
+    s.model.similarity.otherwise("cosine");
+    is_hyperbolic(s) ? choose_for_hyperbolic_table(census, s) : choose_for_table(census, s);
+  }
+  s.model.hidden.otherwise({});
+  s.model.dropout.otherwise(0);
+  s.model.input_dropout.otherwise(0);
+  s.model.scale.otherwise(*s.model.similarity == "cosine" && *s.loss.kind != "gaussian" ? 10 : 1);
+  s.sample.power.otherwise(0);
+  s.sample.exclude_neighbors.otherwise(*s.loss.kind != "poisson");
+  s.sample.balance.otherwise(0);
+  s.loss.negative_weight.otherwise(
+      *s.loss.kind == "softmax" ? static_cast<double>(std::max<Index>(1, *s.sample.negatives)) : 5);
+  const double per_pass = s.walks() ? census.linked_nodes : census.arcs;
+  s.train.steps.otherwise(
+      static_cast<Index>(std::ceil(*s.train.passes * per_pass / static_cast<double>(*s.sample.batch))));
+  s.train.passes = Auto<double>();
+  s.train.warmup.otherwise(0);
+  s.train.cooldown.otherwise(0.5);
+  s.validate.metric.otherwise("mrr");
+}
+
+}  // namespace
+
+void choose_split(const Comm& /*comm*/, const Dataset& dataset, Settings& s) {
+  s.model.encoder.otherwise(dataset.features.dim > 0 && !s.walk.hierarchical ? "mlp" : "table");
+  if (!s.split.file.empty()) s.split.kind.otherwise("nodes");
+  const bool is_asked_for = s.split.kind.is_set() || s.split.test.is_set();
+  // A few nodes or edges say nothing about when to stop.
+  const bool is_tiny = dataset.nodes.total() < 200;
+  const bool is_needed = is_asked_for || s.split.valid.is_set() || (s.method == "link" && !is_tiny);
+  const char* natural = *s.model.encoder == "table" || *s.model.encoder == "gcn" ? "edges" : "nodes";
+  s.split.kind.otherwise(is_needed ? natural : "none");
+
+  const bool by_node = *s.split.kind == "nodes";
+  const bool holds_out = *s.split.kind != "none";
+  const double few = std::min(by_node ? 0.08 : 0.04, 2e4 / static_cast<double>(dataset.nodes.total()));
+  s.split.rejoin.otherwise(holds_out && !is_asked_for && s.takes_steps());
+  s.split.valid.otherwise(!holds_out ? 0 : (!is_asked_for ? few : (by_node ? 0.16 : 0.05)));
+  s.split.test.otherwise(!holds_out || !is_asked_for ? 0 : (by_node ? 0.2 : 0.1));
+}
+
+void choose_training(const Comm& comm, const Dataset& dataset, Settings& s) {
+  const Census census = take_census(comm, dataset);
+  choose_steps(census, s);
+  s.data.scaling.otherwise("none");
+  s.model.context.otherwise(false);
+  const bool all_have_bf16 = !comm.any(!kernel::has_bf16());
+  s.train.precision.otherwise(all_have_bf16 && *s.loss.kind != "gaussian" ? "bf16" : "float");
+  if (!all_have_bf16) s.train.precision = "float";
+
+  const std::unique_ptr<Similarity> similarity = make_similarity(s.model);
+  choose_validation(census, *similarity, s);
+  s.evaluate.queries.otherwise(std::max<Index>(*s.validate.queries, affordable_queries(1e11, census, *similarity)));
+}
+
+}  // namespace krein

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/settings.hpp"
+#include "graph/dataset.hpp"
+
+// Every `auto` setting gets its value here, from the size and sparsity of the data. None depends on the number of
+// ranks, so a run means the same on any cluster.
+namespace krein {
+
+/// The encoder and what to hold out. Collective.
+void choose_split(const Comm& comm, const Dataset& dataset, Settings& settings);
+
+/// The rest, from the training graph alone. Collective.
+void choose_training(const Comm& comm, const Dataset& dataset, Settings& settings);
+
+}  // namespace krein

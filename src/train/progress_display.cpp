@@ -1,0 +1,69 @@
+#include "train/progress_display.hpp"
+
+#include <fmt/ranges.h>
+
+#include "core/log.hpp"
+
+namespace krein {
+
+ProgressDisplay::ProgressDisplay(const Settings& settings, const Progress& progress)
+    : settings_(settings), progress_(progress), first_step_(progress.step), is_terminal_(log_is_terminal()) {}
+
+std::string ProgressDisplay::pace() const {
+  const double steps_per_second = static_cast<double>(progress_.step - first_step_) / since_start_.seconds();
+  return fmt::format("{} {}/s, {} left",
+                     format_count(static_cast<Index>(steps_per_second * static_cast<double>(*settings_.sample.batch))),
+                     settings_.walks() ? "walks" : "edges",
+                     format_seconds(static_cast<double>(progress_.schedule.end - progress_.step) / steps_per_second));
+}
+
+void ProgressDisplay::after_step() {
+  if (since_shown_.seconds() < (is_terminal_ ? 0.2 : 60)) return;
+  since_shown_.lap();
+  constexpr Index kWidth = 24;
+  const Index end = progress_.schedule.end;
+  if (is_terminal_) {
+    log_status(fmt::format("[{:-<{}}] {:3}%  {}", std::string(kWidth * progress_.step / end, '#'), kWidth,
+                           100 * progress_.step / end, pace()));
+  } else {
+    note("step {} of {}  {}", format_count(progress_.step), format_count(end), pace());
+  }
+}
+
+void ProgressDisplay::show(const Report& report) {
+  const std::string& metric = *settings_.validate.metric;
+  const std::string valid = report.valid.values.empty()
+                                ? ""
+                                : fmt::format("  valid {} {:.4g}{}", metric, report.valid.values.at(metric),
+                                              report.valid.sampled ? " (sampled)" : "");
+  note("step {} of {}  loss {:.4f}{}{}", format_count(report.step), format_count(progress_.schedule.end), report.loss,
+       valid, is_terminal_ ? "" : "  " + pace());
+  if (!is_terminal_) since_shown_.lap();
+}
+
+void describe_plan(const Comm& comm, const Settings& s, const Dataset& dataset, const HeldOut& held) {
+  const auto amount = [&](Role role, const SparseRows& edges) {
+    const std::string count = format_count(comm.sum(edges.entries()) / (dataset.directed ? 1 : 2)) + " edges";
+    if (*s.split.kind != "nodes") return count;
+    return fmt::format("{} nodes with {}", format_count(comm.sum<Index>(std::ranges::count(dataset.roles, role))),
+                       count);
+  };
+  if (*s.split.kind == "none") {
+    note("held out: nothing");
+  } else {
+    const std::string valid = amount(Role::kValid, held.valid);
+    const std::string test = amount(Role::kTest, held.test);
+    note("held out: {} for validation{}{}", valid, *s.split.rejoin ? ", until the cooldown" : "",
+         *s.split.test > 0 ? "; " + test + " for testing" : "");
+  }
+  if (!s.takes_steps()) return;
+  const bool is_table = *s.model.encoder == "table";
+  note("model: {}{}, {} in {} dimensions{}, {} loss", *s.model.encoder,
+       s.model.hidden->empty() ? "" : fmt::format(" {}", *s.model.hidden), *s.model.similarity, *s.model.dim,
+       *s.model.context ? " with context vectors" : "", *s.loss.kind);
+  note("training: up to {} steps of {} {} with {} negatives, rate {}{}, on {} x {} threads",
+       format_count(*s.train.steps), format_count(*s.sample.batch), s.walks() ? "walks" : "edges", *s.sample.negatives,
+       *s.train.rate, is_table ? "" : ", " + *s.train.precision, comm.size(), thread_count());
+}
+
+}  // namespace krein

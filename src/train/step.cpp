@@ -1,0 +1,106 @@
+#include "train/step.hpp"
+
+#include "core/random.hpp"
+#include "model/feature_encoder.hpp"
+#include "model/table.hpp"
+
+namespace krein {
+namespace {
+
+/// A table's own rate is Adagrad's, far too large for Adam.
+constexpr double kLambdaRateWithTable = 3e-3;
+
+std::unique_ptr<Encoder> make_encoder(const Comm& comm, const Settings& settings, const Dataset& dataset,
+                                      OutputShape shape, Manifold manifold) {
+  if (*settings.model.encoder == "table")
+    return std::make_unique<Table>(comm, dataset.nodes.partition, shape, manifold, settings.seed);
+  return std::make_unique<FeatureEncoder>(comm, settings, dataset, shape);
+}
+
+/// A network starts from the paper's lambda, uniform in (0, 1/K). A table's rows start small, so it keeps ones.
+Matrix<float> first_lambda(const Settings& settings, const Similarity& similarity) {
+  Matrix<float> lambda(View<const float>(similarity.lambda.data(), 1, std::ssize(similarity.lambda)));
+  Random random(settings.seed, Purpose::kInitial);
+  if (*settings.model.encoder != "table") {
+    for (float& weight : lambda.flat())
+      weight = static_cast<float>(random.uniform() / static_cast<double>(lambda.cols));
+  }
+  return lambda;
+}
+
+}  // namespace
+
+Step::Step(const Comm& comm, const Settings& settings, const Dataset& dataset, Similarity& similarity)
+    : settings_(settings),
+      similarity_(similarity),
+      shape_{similarity.shape.width, *settings.model.context ? 2 : 1},
+      encoder_(make_encoder(comm, settings, dataset, shape_, similarity.shape.manifold)) {
+  if (similarity.learns_lambda) lambda_.emplace(comm, "lambda", first_lambda(settings, similarity));
+  workers_.for_each([&](Worker& worker) { worker.objective = make_objective(similarity, settings.loss); });
+  refresh();
+}
+
+double Step::gradient(Index step, const Batch& batch) {
+  list_slots(batch);
+  encoder_->forward(step, slots_, rows_);
+
+  workers_.for_each([&](Worker& worker) {
+    worker.d_lambda.assign(similarity_.lambda.size(), 0);
+    worker.loss = 0;
+  });
+  parallel_for(std::ssize(batch), [&](Index block, int thread) {
+    Worker& worker = workers_[thread];
+    const Range slots{block_starts_[block], block_starts_[block + 1]};
+    worker.loss += worker.objective->evaluate(batch[block], std::span(rows_).subspan(slots.begin, slots.size()),
+                                              d_rows_.slice(slots), worker.d_lambda);
+  });
+
+  encoder_->backward(d_rows_);
+  double loss = 0;
+  workers_.for_each([&](const Worker& worker) { loss += worker.loss; });
+  return loss;
+}
+
+void Step::update(Index step, double rate_share) {
+  encoder_->update({step, rate_share * *settings_.train.rate, *settings_.train.weight_decay});
+  if (!lambda_) return;
+  const kernel::Out d_lambda = lambda_->gradient().flat();
+  std::ranges::fill(d_lambda, 0.0F);
+  workers_.for_each([&](const Worker& worker) { kernel::blend(d_lambda, 1, d_lambda, 1, worker.d_lambda); });
+  lambda_->update(
+      {step, rate_share * (*settings_.model.encoder == "table" ? kLambdaRateWithTable : *settings_.train.rate), 0});
+  refresh();
+}
+
+void Step::list_slots(const Batch& batch) {
+  block_starts_.assign(1, 0);
+  for (const Block& block : batch) {
+    block_starts_.push_back(block_starts_.back() + std::ssize(block.anchors) + std::ssize(block.others));
+    const Index pairs = block.observed.entries() + (std::ssize(block.anchors) * block.negatives.count);
+    scoring_flops_ += 6 * static_cast<double>(pairs * similarity_.shape.lifted);
+  }
+  slots_.resize(block_starts_.back());
+  auto next = slots_.begin();
+  for (const Block& block : batch) {
+    next = std::ranges::transform(block.anchors, next, [shape = shape_](Node node) {
+             return shape.slot(node, false);
+           }).out;
+    next =
+        std::ranges::transform(block.others, next, [shape = shape_](Node node) { return shape.slot(node, true); }).out;
+  }
+  rows_.resize(slots_.size());
+  d_rows_.resize(std::ssize(slots_), shape_.width);
+}
+
+Tensors Step::tensors() const {
+  Tensors tensors;
+  encoder_->list_tensors(tensors);
+  if (lambda_) lambda_->list_tensors(tensors);
+  return tensors;
+}
+
+void Step::refresh() {
+  if (lambda_) std::ranges::copy(lambda_->value().flat(), similarity_.lambda.begin());
+}
+
+}  // namespace krein

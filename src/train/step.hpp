@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include "core/parallel.hpp"
+#include "graph/dataset.hpp"
+#include "model/encoder.hpp"
+#include "model/objective.hpp"
+#include "optim/parameter.hpp"
+
+namespace krein {
+
+/// The one training step, whatever the sampler, encoder, similarity and loss. It owns the weights. Once its buffers
+/// have grown it allocates nothing.
+class Step {
+ public:
+  Step(const Comm& comm, const Settings& settings, const Dataset& dataset, Similarity& similarity);
+
+  /// Encodes, scores and goes back; returns this rank's weighted sum of losses. Collective.
+  double gradient(Index step, const Batch& batch);
+
+  /// Exchanges the gradients and moves the weights at this share of the learning rate. Collective.
+  void update(Index step, double rate_share);
+
+  Encoder& encoder() { return *encoder_; }
+
+  /// The weights and the optimizer's state. After writing to them, call `refresh`.
+  Tensors tensors() const;
+  void refresh();
+
+  /// Of this rank's products so far.
+  double flops() const { return encoder_->flops() + scoring_flops_; }
+
+ private:
+  struct Worker {
+    std::unique_ptr<Objective> objective;
+    Buffer<float> d_lambda;
+    double loss = 0;
+  };
+
+  void list_slots(const Batch& batch);
+
+  const Settings& settings_;
+  Similarity& similarity_;
+  OutputShape shape_;
+  std::unique_ptr<Encoder> encoder_;
+  std::optional<Parameter> lambda_;
+
+  Buffer<Node> slots_;  ///< each block's anchors, then its others
+  Buffer<Index> block_starts_;
+  Buffer<const float*> rows_;
+  Matrix<float> d_rows_;
+  PerThread<Worker> workers_;
+  double scoring_flops_ = 0;
+};
+
+}  // namespace krein
