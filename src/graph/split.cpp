@@ -10,17 +10,6 @@
 namespace krein {
 namespace {
 
-void draw_node_roles(const Settings& settings, Dataset& dataset) {
-  const auto count = [&](double share) { return std::lround(share * static_cast<double>(dataset.nodes.total())); };
-  const Index tests = count(*settings.split.test);
-  const Index held = tests + count(*settings.split.valid);
-  const Permutation shuffled(dataset.nodes.total(), Random(settings.seed, Purpose::kSplit));
-  for (Index row = 0; row < std::ssize(dataset.roles); ++row) {
-    const Index place = shuffled(dataset.nodes.owned().begin + row);
-    if (place < held) dataset.roles[row] = place < tests ? Role::kTest : Role::kValid;
-  }
-}
-
 Buffer<Role> roles_from_ends(const Comm& comm, const Dataset& dataset) {
   Buffer<Role> roles(dataset.edges.entries());
   const auto role_of = [&](Node node) { return dataset.roles[node - dataset.nodes.owned().begin]; };
@@ -99,6 +88,17 @@ HeldOut take_out(SparseRows& edges, const Buffer<Role>& roles) {
 }
 
 }  // namespace
+
+void draw_node_roles(const Settings& settings, Dataset& dataset) {
+  const auto count = [&](double share) { return std::lround(share * static_cast<double>(dataset.nodes.total())); };
+  const Index tests = count(*settings.split.test);
+  const Index held = tests + count(*settings.split.valid);
+  const Permutation shuffled(dataset.nodes.total(), Random(settings.seed, Purpose::kSplit));
+  for (Index row = 0; row < std::ssize(dataset.roles); ++row) {
+    const Index place = shuffled(dataset.nodes.owned().begin + row);
+    if (place < held) dataset.roles[row] = place < tests ? Role::kTest : Role::kValid;
+  }
+}
 
 HeldOut split_dataset(const Comm& comm, const Settings& settings, Dataset& dataset) {
   HeldOut held;
