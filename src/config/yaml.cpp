@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <yaml-cpp/emitfromevents.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "config/config.hpp"
 #include "config/field.hpp"
@@ -14,6 +16,7 @@ namespace {
 
 constexpr Index kMaxFileBytes = Index{1} << 20U;
 constexpr int kMaxDepth = 4;
+constexpr int kMaxDocuments = 16;
 
 /// Aliases let a small file stand for a huge tree, so the limit is on what is visited.
 constexpr int kMaxValues = 10000;
@@ -28,7 +31,9 @@ class Flattener {
       count_visit(origin, depth);
       if (!entry.first.IsScalar()) fail("{}: expected a setting's name", origin);
       const std::string key = prefix + entry.first.Scalar();
+      count_text(origin, key);
       if (entry.second.IsMap()) {
+        if (entry.second.size() == 0) require_section(origin, key);
         add_section(entry.second, key + ".", depth + 1);
         continue;
       }
@@ -48,6 +53,7 @@ class Flattener {
  private:
   std::vector<std::string> items_of(const YAML::Node& value, const std::string& origin, int depth) {
     count_visit(origin, depth);
+    count_text(origin, value.Scalar());
     if (value.IsScalar()) return {value.Scalar()};
     if (!value.IsSequence()) fail("{}: expected a value or a list of values", origin);
     std::vector<std::string> items;
@@ -61,16 +67,44 @@ class Flattener {
     if (++visits_ > kMaxValues) fail("{}: more than the limit of {} values", origin, kMaxValues);
   }
 
+  void count_text(const std::string& origin, std::string_view text) {
+    if ((bytes_ += std::ssize(text)) > kMaxFileBytes) fail("{}: more than the limit of {} bytes", origin, kMaxFileBytes);
+  }
+
+  /// An empty section sets nothing, so nothing else would notice a wrong name.
+  static void require_section(const std::string& origin, const std::string& key) {
+    Settings settings;
+    std::vector<std::string> sections{"tune"};
+    for (const Field& field : fields(settings)) {
+      if (const size_t dot = field.key.find('.'); dot != std::string::npos) sections.emplace_back(field.key.substr(0, dot));
+    }
+    const std::string nearest = nearest_name(key, sections);
+    if (nearest != key) fail("{}: unknown section '{}'; did you mean {}?", origin, key, nearest);
+  }
+
   Path source_;
   std::vector<Assignment> assignments_;
   int visits_ = 0;
+  Index bytes_ = 0;
 };
+
+/// At a stray comma yaml-cpp 0.7 finds empty documents without end, and `LoadAll` would fill the memory with them.
+void require_few_documents(const std::string& text, const Path& source) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  YAML::Emitter unread;
+  YAML::EmitFromEvents events(unread);
+  for (int documents = 1; parser.HandleNextDocument(events); ++documents) {
+    if (documents > kMaxDocuments) fail("{}: a stray comma, or more than {} YAML documents", source.string(), kMaxDocuments);
+  }
+}
 
 }  // namespace
 
 std::vector<Assignment> parse_yaml(const std::string& text, const Path& source) {
   std::vector<YAML::Node> documents;
   try {
+    require_few_documents(text, source);
     documents = YAML::LoadAll(text);
   } catch (const YAML::Exception& error) {
     fail("{}:{}: not valid YAML: {}", source.string(), error.mark.line + 1, error.msg);

@@ -128,7 +128,7 @@ bool Row::next() {
     if (std::exchange(at_top_, false) && starts_part_ && place_.part > 0 && line == dialect_.header) continue;
     if (size() != dialect_.width) trim_to(dialect_.width);
     if (size() != dialect_.width && dialect_.width > 0) {
-      refuse("{} has {} columns, expected {} as in the other rows{}", quote(line), size(), dialect_.width,
+      refuse("{} has {} column{}, expected {}{}", quote(line), size(), size() == 1 ? "" : "s", dialect_.width,
              dialect_.ragged_advice);
     }
     return true;

@@ -1,0 +1,122 @@
+#include <nlohmann/json.hpp>
+
+#include "io/file.hpp"
+#include "support/inputs.hpp"
+#include "support/program.hpp"
+
+namespace krein::test {
+namespace {
+
+nlohmann::json inspect(Arguments arguments, int ranks = 0) {
+  arguments.insert(arguments.begin(), {"inspect", "--json"});
+  return nlohmann::json::parse(krein_ok(arguments, ranks).out);
+}
+
+std::string content(const Path& path) { return io::read_file(path, Index{1} << 28U); }
+
+TEST_CASE("inspect gives the same facts from a file, a pipe and a converted file, on any ranks") {
+  const Scratch scratch;
+  const Path edges = scratch.write("e.csv.gz", gzipped("from,to,weight\na,b,2\nb,a,2\nb,c,3\nb,d,1\ne,f,0.5\ng,g,1\n"));
+  const nlohmann::json facts = inspect({"--edges", edges});
+  for (const auto& [key, value] : std::initializer_list<std::pair<const char*, double>>{{"nodes", 7},
+                                                                                        {"edges", 4},
+                                                                                        {"self_loops", 1},
+                                                                                        {"total_weight", 6.5},
+                                                                                        {"components", 3},
+                                                                                        {"largest_component", 4},
+                                                                                        {"isolated", 1}}) {
+    CHECK(facts[key] == value);
+  }
+  CHECK(facts["degree"] == nlohmann::json{{"min", 0}, {"median", 1}, {"mean", 8.0 / 7}, {"max", 3}});
+  CHECK(inspect({"--edges", edges, "--set", "data.directed=true"})["largest_component"] == 4);
+  CHECK(nlohmann::json::parse(execute(krein_command({"inspect", "--json", "--edges", "-"}, 3), edges).out) == facts);
+
+  const Outcome words = krein_ok({"inspect", "--edges", edges});
+  CHECK_SAYS(words.err, "weights from 0.5 to 3");
+  CHECK_SAYS(words.err, "1 listed in both directions, 1 self-loops dropped");
+  CHECK_SAYS(words.out, "the largest has 4 nodes");
+
+  krein_ok({"convert", "--edges", edges, "--out", scratch / "g.h5"}, 2);
+  CHECK(inspect({"--edges", scratch / "g.h5"})["fingerprint"] == facts["fingerprint"]);
+  const Outcome again = krein({"convert", "--edges", scratch / "g.h5", "--out", edges});
+  CHECK(again.status == 1);
+  CHECK_SAYS(again.err, "exists");
+}
+
+TEST_CASE("an R-MAT graph depends on its seed, and has skewed degrees") {
+  const Scratch scratch;
+  const auto make = [&](const std::string& name, const std::string& seed, const std::string& threads) {
+    Arguments command = krein_command(
+        {"dataset", "rmat", "--nodes", "3000", "--edges", "2e5", "--seed", seed, "--out", scratch / name});
+    command.insert(command.begin(), {"env", "OMP_NUM_THREADS=" + threads});
+    CHECK(execute(command).status == 0);
+    return content(scratch / name);
+  };
+  const std::string first = make("a", "1", "1");
+  CHECK(first == make("b", "1", "3"));
+  CHECK(first != make("c", "2", "1"));
+  const nlohmann::json facts = inspect({"--edges", scratch / "a"});
+  CHECK(facts["listed"] == 200000);
+  CHECK(facts["nodes"] <= 3000);
+  CHECK(facts["degree"]["max"] > 20 * facts["degree"]["median"].get<int>());
+  CHECK(krein({"dataset", "rmat", "--nodes", "1.5", "--edges", "9", "--out", scratch / "d"}).status == 1);
+}
+
+TEST_CASE("WordNet's mammals have their published counts") {
+  if (!std::filesystem::exists("/usr/share/wordnet/data.noun")) {
+    MESSAGE("skipped: wordnet-base is not installed");
+    return;
+  }
+  const Scratch scratch;
+  const Arguments make{"dataset", "wordnet", "--root", "mammal.n.01", "--out", scratch.path()};
+  krein_ok(make);
+  const nlohmann::json facts = inspect(
+      {"--edges", scratch / "edges.tsv", "--features", scratch / "features.svm", "--labels", scratch / "labels.tsv"});
+  CHECK(facts["nodes"] == 1182);
+  CHECK(facts["edges"] == 6542);
+  CHECK(facts["features"] == std::ranges::count(content(scratch / "vocabulary.txt"), '\n'));
+  CHECK(contains(content(scratch / "edges.tsv"), "\ndog.n.01\tcanine.n.02\n"));
+  CHECK(contains(content(scratch / "labels.tsv"), "\ndog.n.01\tnoun.animal\n"));
+  scratch.write("labels.tsv", "mine");
+  CHECK(krein(make).status == 1);
+  CHECK(content(scratch / "labels.tsv") == "mine");
+}
+
+TEST_CASE("published files load to their counts") {
+  const Path data = real_data();
+  if (data.empty()) return;
+  struct Published {
+    const char* edges;
+    Index node_count;
+    Index edge_count;
+    const char* features = nullptr;
+  };
+  for (const Published& file :
+       std::initializer_list<Published>{{"linqs/WebKB.cites", 877, 1388, "linqs/WebKB.content.gz"},
+                                        {"linqs/cora.cites", 2708, 5278, "linqs/cora.content.gz"},
+                                        {"linqs/citeseer.cites", 3327, 4552, "linqs/citeseer.content.gz"},
+                                        {"snap/ca-GrQc.txt", 5242, 14484},
+                                        {"snap/email-Enron.txt.gz", 36692, 183831},
+                                        {"snap/dblp.csv.gz", 317080, 1049866},
+                                        {"musae/PTBR_edges.csv", 1912, 31299, "musae/PTBR.json"},
+                                        {"dblp/DBLP.edge", 12213, 131713},
+                                        {"matrix-market/ca-GrQc.mtx", 5242, 14484},
+                                        {"matrix-market/ca-netscience.mtx", 379, 914},
+                                        {"graphml/got-network.graphml", 107, 352},
+                                        {"graphml/DB_HCI_small.graphml", 58, 91},
+                                        {"dot/lesmis.dot", 77, 254},
+                                        {"dot/karate.dot", 34, 78},
+                                        {"adjacency-list/karate.adjlist", 34, 78}}) {
+    INFO(std::string(file.edges));
+    Arguments arguments{"--edges", data / "as-published" / file.edges};
+    if (file.features != nullptr)
+      arguments.insert(arguments.end(), {"--features", data / "as-published" / file.features});
+    const nlohmann::json facts = inspect(arguments);
+    CHECK(facts["nodes"] == file.node_count);
+    CHECK(facts["edges"] == file.edge_count);
+    if (file.features != nullptr) CHECK(inspect(arguments, 3) == facts);
+  }
+}
+
+}  // namespace
+}  // namespace krein::test
