@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <yaml-cpp/emitfromevents.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -68,7 +68,8 @@ class Flattener {
   }
 
   void count_text(const std::string& origin, std::string_view text) {
-    if ((bytes_ += std::ssize(text)) > kMaxFileBytes) fail("{}: more than the limit of {} bytes", origin, kMaxFileBytes);
+    if ((bytes_ += std::ssize(text)) > kMaxFileBytes)
+      fail("{}: more than the limit of {} bytes", origin, kMaxFileBytes);
   }
 
   /// An empty section sets nothing, so nothing else would notice a wrong name.
@@ -76,7 +77,8 @@ class Flattener {
     Settings settings;
     std::vector<std::string> sections{"tune"};
     for (const Field& field : fields(settings)) {
-      if (const size_t dot = field.key.find('.'); dot != std::string::npos) sections.emplace_back(field.key.substr(0, dot));
+      if (const size_t dot = field.key.find('.'); dot != std::string::npos)
+        sections.emplace_back(field.key.substr(0, dot));
     }
     const std::string nearest = nearest_name(key, sections);
     if (nearest != key) fail("{}: unknown section '{}'; did you mean {}?", origin, key, nearest);
@@ -88,14 +90,29 @@ class Flattener {
   Index bytes_ = 0;
 };
 
+struct IgnoredEvents : YAML::EventHandler {
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+
+  void OnDocumentStart(Mark) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+};
+
 /// At a stray comma yaml-cpp 0.7 finds empty documents without end, and `LoadAll` would fill the memory with them.
 void require_few_documents(const std::string& text, const Path& source) {
   std::istringstream stream(text);
   YAML::Parser parser(stream);
-  YAML::Emitter unread;
-  YAML::EmitFromEvents events(unread);
+  IgnoredEvents events;
   for (int documents = 1; parser.HandleNextDocument(events); ++documents) {
-    if (documents > kMaxDocuments) fail("{}: a stray comma, or more than {} YAML documents", source.string(), kMaxDocuments);
+    if (documents > kMaxDocuments)
+      fail("{}: a stray comma, or more than {} YAML documents", source.string(), kMaxDocuments);
   }
 }
 

@@ -33,7 +33,7 @@ TEST_CASE("a wrong setting is refused with its line and the nearest valid name")
   CHECK_SAYS(refused("seed: 1\nseed: 2\n"), "c.yaml:2: seed is repeated; it is first set at runs/c.yaml:1");
   CHECK_SAYS(refused("model.dim: 1\nmodel: {dim: 2}\n"), "c.yaml:2: model.dim is repeated");
   CHECK_SAYS(refused("\nmodel.dim: 0\n"), "c.yaml:2: model.dim is '0', expected a whole number from 1");
-  CHECK_SAYS(refused("split.kind: node\n"), "did you mean nodes?");
+  CHECK_SAYS(refused("split.kind: edge\n"), "did you mean edges?");
   CHECK_SAYS(refused("modle: {}\n"), "c.yaml:1:");
   for (const std::string value : {"1.5", "nan", "1e99", "12x", "[1, 2]", "", "{a: 1}"}) {
     CHECK_SAYS(refused("train.steps: " + value + "\n"), "c.yaml:1:");

@@ -162,6 +162,8 @@ TEST_CASE("DOT") {
   CHECK(read("// a\nstrict graph \"g\" { 1 -- 2 -- 3 }") == kPath);
   CHECK(read("graph { \"1\" -- 2 [weight=0.5]; 2 -- 3 [weight=\"4\", color=red] }") == kWeighted);
   CHECK(read("digraph g { a -> {b c}; b -> c [weight=2]; c -> a; \"d e\" }") == "a:b,c,|b:c*2,|c:a,|d e:|");
+  CHECK(read("graph { subgraph s {{rank=same; 1 3}} 2 [label=<<b>{</b>>]; 2 -- subgraph {1; 3} }") == kPath);
+  CHECK(read("digraph { Zo\xC3\xAB -> \"a\\\"b\" }") == "a\"b:|Zo\xC3\xAB:a\"b,|");
   CHECK(read("digraph { 1 -> 2; 3 -> 2 }", {"data.directed=false"}) == kPath);
   CHECK(read("graph theory\ntheory x\n") == "x:theory,|graph:theory,|theory:x,graph,|");
   CHECK_SAYS(refused("graph { a -- }"), "not valid DOT");

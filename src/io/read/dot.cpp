@@ -1,5 +1,8 @@
 // Graphviz's DOT, through Boost.Graph.
+#include <algorithm>
+#include <array>
 #include <boost/graph/graphviz.hpp>
+#include <cctype>
 
 #include "io/read/formats.hpp"
 
@@ -39,19 +42,49 @@ std::string keyword_of(std::string_view text) {
   return (word == "graph" || word == "digraph") && text.substr(at).starts_with('{') ? word : "";
 }
 
-/// Counts braces outside quotes and comments.
-void require_shallow(std::string_view text, std::string_view name) {
+bool is_beyond_ascii(unsigned char byte) { return byte > 0x7F; }
+bool in_word(unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || is_beyond_ascii(byte); }
+
+/// The end of the word, the quoted or HTML string, or the single character at `at`.
+size_t token_end(std::string_view text, size_t at) {
+  if (text[at] == '"') {
+    for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
+  } else if (text[at] == '<') {
+    for (int open = 1; open > 0 && ++at < text.size();) open += int{text[at] == '<'} - int{text[at] == '>'};
+  } else {
+    while (at + 1 < text.size() && in_word(text[at]) && in_word(text[at + 1])) ++at;
+  }
+  return std::min(at + 1, text.size());
+}
+
+/// Boost refuses three things that DOT allows, so each is spelled another way: `a -> {b c}` gets the keyword
+/// `subgraph`, a word beyond ASCII gets quotes, and an HTML label, which is not used, is emptied.
+std::string respelled(std::string_view text, std::string_view name) {
+  std::string result;
   int depth = 0;
-  for (size_t at = past_comments(text, 0); at < text.size(); at = past_comments(text, at + 1)) {
-    if (text[at] == '"') {
-      for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
-    } else if (text[at] == '}') {
-      depth = std::max(depth - 1, 0);
-    } else if (text[at] == '{' && ++depth > kMaxNesting) {
+  std::array<std::string, 2> before;  // the last two tokens, the later one first
+  size_t copied = 0;
+  for (size_t at = past_comments(text, 0); at < text.size(); at = past_comments(text, copied)) {
+    const std::string_view token = text.substr(at, token_end(text, at) - at);
+    result += text.substr(copied, at - copied);
+    copied = at + token.size();
+    const bool has_keyword = before[0] == "subgraph" || (before[1] == "subgraph" && before[0] != "{");
+    if (token == "{" && depth > 0 && !has_keyword) result += " subgraph ";
+    if (token[0] == '<' && before[0] == "=") {
+      result += "\"\"";
+    } else if (in_word(token[0]) && std::ranges::any_of(token, is_beyond_ascii)) {
+      result += fmt::format("\"{}\"", token);
+    } else {
+      result += token;
+    }
+    before = {lower_case(token), before[0]};
+    depth = std::max(depth + int{token == "{"} - int{token == "}"}, 0);
+    if (depth > kMaxNesting) {
       fail("{}:{}: subgraphs are nested deeper than the limit of {}", name, count_lines(text.substr(0, at)) + 1,
            kMaxNesting);
     }
   }
+  return result + '\n';
 }
 
 /// What Boost's parser reports to: each edge, and then that edge's attributes.
@@ -102,15 +135,14 @@ void read_dot(EdgeFile& file) {
     const std::string keyword = keyword_of(text);
     if (keyword.empty()) fail("{} is not DOT: expected it to start with `graph {{` or `digraph {{`", name);
     if (text.find('\0') != std::string::npos) fail("{} holds a zero byte, expected text", name);
-    require_shallow(text, name);
     file.says_directed = keyword == "digraph";
     Collector collector(file, batch);
     try {
-      boost::detail::graph::read_graphviz_new(text + '\n', &collector);
+      boost::detail::graph::read_graphviz_new(respelled(text, name), &collector);
     } catch (const Error&) {
       throw;
     } catch (const std::exception& error) {
-      fail("{} is not valid DOT, in which ids beyond ASCII need quotes here: {}", name, quote(error.what()));
+      fail("{} is not valid DOT: {}", name, quote(error.what()));
     }
   });
 }

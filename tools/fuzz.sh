@@ -1,0 +1,49 @@
+#!/bin/bash
+# Fuzzes the readers with libFuzzer, under AddressSanitizer and UndefinedBehaviorSanitizer.
+# Usage: tools/fuzz.sh [SECONDS [TARGET]...]
+# Needs clang, libclang-rt-dev and libomp-dev. The corpus and any finding are kept in build/fuzz/TARGET.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Each target's seeds in tests/fuzz/seeds, the setting that gets the input, and other settings.
+declare -A targets=(
+  [edges]="edges data.edges"
+  [adjacency]="adjacency data.edges data.format=adjacency data.bipartite=true"
+  [mtx]="mtx data.edges data.format=mtx loss.kind=gaussian"
+  [dot]="dot data.edges data.format=dot"
+  [graphml]="graphml data.edges data.format=graphml"
+  [features]="features data.features data.missing_features=1"
+  [sparse]="sparse data.features data.missing_features=1 data.feature_format=sparse"
+  [json]="json data.features data.missing_features=1 data.feature_format=json"
+  [npy]="npy data.features data.missing_features=1 data.feature_format=npy"
+  [word2vec]="word2vec data.features data.missing_features=1 data.feature_format=word2vec-binary"
+  [mtx-features]="mtx data.features data.missing_features=1 data.feature_format=mtx"
+  [labels]="labels data.labels"
+  [split]="labels split.file"
+  [nodes]="labels data.nodes"
+  [config]="config config"
+)
+
+seconds=${1:-180}
+chosen=("${@:2}")
+((${#chosen[@]} > 0)) || chosen=("${!targets[@]}")
+
+CC=clang CXX=clang++ cmake -S . -B build/fuzz -G Ninja -DKREIN_BUILD_TESTS=OFF -DKREIN_BUILD_FUZZER=ON \
+  -DCMAKE_CXX_FLAGS_RELEASE="-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all" \
+  >/dev/null
+cmake --build build/fuzz --target krein_fuzz
+
+status=0
+for name in "${chosen[@]}"; do
+  read -r seeds settings <<<"${targets[$name]:?is no target}"
+  folder=build/fuzz/$name
+  mkdir -p "$folder/corpus"
+  if KREIN_FUZZ=$settings build/fuzz/tests/fuzz/krein_fuzz -max_total_time="$seconds" -max_len=2048 -timeout=20 \
+    -artifact_prefix="$folder/" "$folder/corpus" "tests/fuzz/seeds/$seeds" 2>"$folder/log"; then
+    echo "$name: $(tail -n 1 "$folder/log")"
+  else
+    echo "$name: FAILED, see $folder/log"
+    status=1
+  fi
+done
+exit "$status"
