@@ -1,0 +1,30 @@
+# Everything that builds, tests and runs Krein, without root: see docs/install.md.
+name: krein
+channels:
+  - conda-forge
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  - openmpi
+  - hdf5=*=nompi*
+  - onednn=*=omp* # the others bring a second pool of threads
+  - libhwy
+  - eigen
+  - libboost-devel
+  - yaml-cpp
+  - fmt
+  - nlohmann_json
+  - pugixml
+  - cli11
+  - isa-l
+  - xxhash
+  - doctest
+  # For `krein report`
+  - python
+  - h5py
+  - matplotlib-base
+  - pyyaml
+  - scikit-learn
