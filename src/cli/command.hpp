@@ -62,6 +62,8 @@ void print(const Comm& comm, std::string_view text);
 // One for each verb, in the file of its name.
 void add_convert(const Command& program);
 void add_dataset(const Command& program);
+void add_evaluate(const Command& program);
+void add_export(const Command& program);
 void add_inspect(const Command& program);
 void add_propagate(const Command& program);
 void add_settings(const Command& program);

@@ -12,6 +12,8 @@ using namespace krein;
 
 void add_commands(const cli::Command& program) {
   cli::add_train(program);
+  cli::add_evaluate(program);
+  cli::add_export(program);
   cli::add_inspect(program);
   cli::add_propagate(program);
   cli::add_convert(program);

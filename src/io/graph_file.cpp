@@ -29,10 +29,7 @@ void write_sparse(const Comm& comm, Hdf5Writer& file, const std::string& group, 
   if (with_values) file.write_list<float>(group + "/values", rows.values);
 }
 
-}  // namespace
-
-void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset) {
-  Hdf5Writer file(comm, path);
+void write_structure(const Comm& comm, Hdf5Writer& file, const Dataset& dataset) {
   file.write_text("format", std::string(kFormat));
   write_number(file, "version", kVersion);
   file.write_strings("ids", dataset.nodes.ids);
@@ -41,18 +38,35 @@ void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset
   write_number(file, "edges/directed", dataset.directed ? 1 : 0);
   const bool observations = comm.any(std::ranges::any_of(dataset.edges.values, [](float value) { return value <= 0; }));
   write_number(file, "edges/signed", observations ? 1 : 0);
-  if (dataset.features.is_sparse) {
-    write_sparse(comm, file, "sparse_features", dataset.features.sparse, true);
-    write_number(file, "sparse_features/dim", dataset.features.dim);
-  } else if (dataset.features.dim > 0) {
-    file.write_rows<float>("features", dataset.features.dense);
-  }
   if (!dataset.labels.classes.empty()) {
     write_sparse(comm, file, "labels", dataset.labels.of_node, false);
     Strings classes;
     for (const std::string& name : dataset.labels.classes) classes.push_back(name);
     file.write_strings("labels/classes", comm.is_root() ? classes : Strings());
   }
+}
+
+}  // namespace
+
+void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset) {
+  Hdf5Writer file(comm, path);
+  write_structure(comm, file, dataset);
+  if (dataset.features.is_sparse) {
+    write_sparse(comm, file, "sparse_features", dataset.features.sparse, true);
+    write_number(file, "sparse_features/dim", dataset.features.dim);
+  } else if (dataset.features.dim > 0) {
+    file.write_rows<float>("features", dataset.features.dense);
+  }
+  file.commit();
+}
+
+void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset, const HeldOut& held) {
+  Hdf5Writer file(comm, path);
+  write_structure(comm, file, dataset);
+  write_sparse(comm, file, "valid_edges", held.valid, dataset.weighted);
+  write_sparse(comm, file, "test_edges", held.test, dataset.weighted);
+  file.write_list<std::uint8_t>("roles",
+                                {reinterpret_cast<const std::uint8_t*>(dataset.roles.data()), dataset.roles.size()});
   file.commit();
 }
 
@@ -202,6 +216,21 @@ Labels GraphFile::read_labels(Range rows) const {
     labels.of_node = read_sparse("labels", rows, classes.size());
   });
   return labels;
+}
+
+std::pair<Dataset, HeldOut> GraphFile::read_split(const Nodes& nodes) const {
+  Dataset dataset{.nodes = nodes, .directed = directed_, .weighted = file_->has("edges/values")};
+  HeldOut held;
+  comm_.agree([&] {
+    if (nodes.total() != nodes_) refuse(fmt::format("it has {} nodes, and the model {}", nodes_, nodes.total()));
+    dataset.edges = read_sparse("edges", nodes.owned(), nodes_);
+    held = {read_sparse("valid_edges", nodes.owned(), nodes_), read_sparse("test_edges", nodes.owned(), nodes_)};
+    for (const std::uint8_t role : file_->read_list<std::uint8_t>("roles", nodes.owned())) {
+      dataset.roles.push_back(Role{role});
+      if (dataset.roles.back() > Role::kTest) refuse("a role is not 0, 1 or 2");
+    }
+  });
+  return {std::move(dataset), std::move(held)};
 }
 
 }  // namespace krein::io

@@ -11,6 +11,9 @@ namespace krein::io {
 /// All of the dataset but its roles.
 void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset);
 
+/// A run's graph: the same without features, and with the roles and the edges that were held out.
+void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset, const HeldOut& held);
+
 /// Each rank reads only its slices, and checks what `Dataset` promises, since other programs may write such files.
 class GraphFile {
  public:
@@ -30,6 +33,9 @@ class GraphFile {
   Strings read_sided_ids(Range rows) const;
   Features read_features(Range rows) const;
   Labels read_labels(Range rows) const;
+
+  /// From a run's graph: the edges, the roles and the held-out edges of these nodes, which are the run's.
+  std::pair<Dataset, HeldOut> read_split(const Nodes& nodes) const;
 
  private:
   SparseRows read_sparse(const std::string& group, Range rows, Index columns) const;

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "io/scaling_file.hpp"
+#include "run/folder.hpp"
 
 namespace krein {
 namespace {
@@ -78,6 +79,17 @@ Model load_model(const Comm& comm, const Path& path) {
   model.scaling = io::read_scaling(file);
   model.centre = read_whole("centre");
   while (file.has(layer_name(model.layers.size()))) model.layers.push_back(read_whole(layer_name(model.layers.size())));
+  return model;
+}
+
+Model load_run(const Comm& comm, const Path& folder) {
+  const RunPaths paths{folder};
+  comm.on_root([&] {
+    if (!exists(paths.config())) fail("{} is not a run folder: it has no config.yaml", folder.string());
+    if (!exists(paths.model())) fail("{} has no model yet: its training has not finished", folder.string());
+  });
+  Model model;
+  comm.agree([&] { model = load_model(comm, paths.model()); });
   return model;
 }
 

@@ -14,8 +14,8 @@ struct Model {
   Matrix<float> outputs;              ///< of the encoder, centred
   std::vector<Matrix<float>> layers;  ///< none for a table
   Scaling scaling;
-  Matrix<float> centre;               ///< one row: the mean source vector of the training nodes, before centring
-  Matrix<float> exposure;             ///< see `Exposure`; no columns unless edges were sampled
+  Matrix<float> centre;    ///< one row: the mean source vector of the training nodes, before centring
+  Matrix<float> exposure;  ///< see `Exposure`; no columns unless edges were sampled
 
   Embedding embedding() const { return embedding_of(settings, *similarity, nodes.partition, outputs); }
 
@@ -30,5 +30,8 @@ void save_model(const Comm& comm, const Model& model, const Path& path);
 
 /// Each rank reads an even share of the nodes.
 Model load_model(const Comm& comm, const Path& path);
+
+/// The model of a finished run. Collective.
+Model load_run(const Comm& comm, const Path& folder);
 
 }  // namespace krein

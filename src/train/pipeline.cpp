@@ -7,6 +7,7 @@
 #include "eval/format.hpp"
 #include "eval/protocol.hpp"
 #include "graph/split.hpp"
+#include "io/graph_file.hpp"
 #include "io/load.hpp"
 #include "run/export.hpp"
 #include "train/compatibility.hpp"
@@ -129,6 +130,7 @@ class Pipeline {
   void save() {
     const Stopwatch watch;
     const Model& model = outcome_.model;
+    io::write_graph_file(comm_, folder_.paths().graph(), dataset_, held_);
     save_model(comm_, model, folder_.paths().model());
     export_hdf5(comm_, model, model.nodes, model.outputs, folder_.paths().embeddings());
     times_["save"] = watch.seconds();

@@ -1,0 +1,30 @@
+#include "io/ordered_text.hpp"
+
+#include "comm/route.hpp"
+#include "core/parallel.hpp"
+
+namespace krein::io {
+
+void write_in_order(const Comm& comm, const Partition& rows, Index values_per_row, const FormatRow& format,
+                    const TextSink& sink) {
+  const Index per_round = divide_up(Index{1} << 20U, std::max<Index>(values_per_row, 1));
+  Route to_root(comm);
+  to_root.plan(thread_count(), [](Index /*thread*/) { return 0; });
+  std::vector<std::string> pieces(thread_count());
+  for (Index first = 0; first < rows.total(); first += per_round) {
+    const Range mine = (rows.owned() & Range{first, first + per_round}) - rows.owned().begin;
+    comm.agree([&] {
+      parallel_for(std::ssize(pieces), [&](Index piece, int /*thread*/) {
+        std::string text = std::move(pieces[piece]);  // off the cache line that the threads share
+        text.clear();
+        const Range some = mine.piece(piece, std::ssize(pieces));
+        for (Index row = some.begin; row < some.end; ++row) format(row, text);
+        pieces[piece] = std::move(text);
+      });
+    });
+    const Strings text = to_root.send_strings([&](Index piece) { return std::string_view(pieces[piece]); });
+    comm.on_root([&] { sink({text.bytes.data(), text.bytes.size()}); });
+  }
+}
+
+}  // namespace krein::io

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "graph/partition.hpp"
+
+namespace krein::io {
+
+/// Appends the text of one of this rank's rows. It is called on all threads.
+using FormatRow = std::function<void(Index row, std::string& text)>;
+using TextSink = std::function<void(std::string_view)>;
+
+/// Hands the text of all ranks' rows to the root's `sink`, in order. The root holds about a million values at a time,
+/// of which a row has `values_per_row`. Collective.
+void write_in_order(const Comm& comm, const Partition& rows, Index values_per_row, const FormatRow& format,
+                    const TextSink& sink);
+
+}  // namespace krein::io
