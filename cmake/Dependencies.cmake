@@ -1,4 +1,5 @@
-# Finds what the library links to, as KREIN_LIBRARIES.
+# Finds what the library links to, as KREIN_LIBRARIES. The installed CMake package reads this file too.
+# Their Debian packages are listed in debian-libraries.txt, and their conda-forge ones in ../environment.yml.
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -9,14 +10,14 @@ find_package(yaml-cpp CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 set(KREIN_LIBRARIES
-    MPI::MPI_CXX HDF5::HDF5 Boost::graph Boost::iostreams PkgConfig::isal Eigen3::Eigen pugixml::pugixml PkgConfig::highway PkgConfig::xxhash)
+    MPI::MPI_CXX HDF5::HDF5 Boost::graph Boost::iostreams PkgConfig::isal Eigen3::Eigen pugixml::pugixml
+    PkgConfig::highway PkgConfig::xxhash OpenMP::OpenMP_CXX fmt::fmt)
 if(TARGET yaml-cpp::yaml-cpp)
   list(APPEND KREIN_LIBRARIES yaml-cpp::yaml-cpp)
 else()

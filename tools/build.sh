@@ -6,4 +6,5 @@ cd "$(dirname "$0")/.."
 
 tools/install-dependencies.sh
 cmake --preset release -DCMAKE_CXX_COMPILER_LAUNCHER=ccache --log-level=WARNING >/dev/null
-cmake --build build/release --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}"
+# With relative paths in its keys, ccache serves a copy of the checkout too.
+CCACHE_BASEDIR=$PWD cmake --build build/release --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}"

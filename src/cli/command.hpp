@@ -66,6 +66,7 @@ void add_evaluate(const Command& program);
 void add_export(const Command& program);
 void add_inspect(const Command& program);
 void add_propagate(const Command& program);
+void add_report(const Command& program);
 void add_settings(const Command& program);
 void add_train(const Command& program);
 

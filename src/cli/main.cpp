@@ -18,6 +18,7 @@ void add_commands(const cli::Command& program) {
   cli::add_propagate(program);
   cli::add_convert(program);
   cli::add_dataset(program);
+  cli::add_report(program);
   cli::add_settings(program);
 }
 
