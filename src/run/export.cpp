@@ -44,6 +44,7 @@ void export_hdf5(const Comm& comm, const Model& model, const Nodes& nodes, View<
     write_published<Real>(file, "context", lift, embedding.target, vector);
     write_published<Real>(file, "context_variances", lift, embedding.target, variances);
   });
+  if (!model.eigenvalues.empty()) file.write_root_list<double>("eigenvalues", model.eigenvalues);
   if (!model.similarity->lambda.empty()) file.write_root_list<float>("lambda", model.similarity->lambda);
   file.commit();
 }

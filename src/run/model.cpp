@@ -55,6 +55,7 @@ void save_model(const Comm& comm, const Model& model, const Path& path) {
   file.write_rows<float>("outputs", model.outputs);
   file.write_rows<float>("exposure", model.exposure);
   file.write_root_list<float>("lambda", model.similarity->lambda);
+  file.write_root_list<double>("eigenvalues", model.eigenvalues);
   write_once("centre", model.centre);
   for (size_t layer = 0; layer < model.layers.size(); ++layer) write_once(layer_name(layer), model.layers[layer]);
   io::write_scaling(file, model.scaling);
@@ -74,6 +75,7 @@ Model load_model(const Comm& comm, const Path& path) {
   model.nodes.first_target = file.read_list<Index>("first_target").at(0);
   model.similarity = make_similarity(model.settings.model);
   model.similarity->lambda = file.read_list<float>("lambda");
+  model.eigenvalues = file.read_list<double>("eigenvalues");
   model.outputs = file.read_rows<float>("outputs", model.nodes.owned());
   model.exposure = file.read_rows<float>("exposure", model.nodes.owned());
   model.scaling = io::read_scaling(file);

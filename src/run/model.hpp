@@ -14,8 +14,9 @@ struct Model {
   Matrix<float> outputs;              ///< of the encoder, centred
   std::vector<Matrix<float>> layers;  ///< none for a table
   Scaling scaling;
-  Matrix<float> centre;    ///< one row: the mean source vector of the training nodes, before centring
-  Matrix<float> exposure;  ///< see `Exposure`; no columns unless edges were sampled
+  Matrix<float> centre;        ///< one row: the mean source vector of the training nodes, before centring
+  Matrix<float> exposure;      ///< see `Exposure`; no columns unless edges were sampled
+  Buffer<double> eigenvalues;  ///< one for each coordinate, from the methods that have them
 
   Embedding embedding() const { return embedding_of(settings, *similarity, nodes.partition, outputs); }
 

@@ -54,14 +54,32 @@ Components::Components(Transition& walk) : walk_(walk), route_(walk.comm) {
   count_ = walk.comm.sum(meeting_) - isolated_;
 }
 
+void Components::join(View<double> of_piece) const {
+  Matrix<double> arrivals(route_.arrived(), of_piece.cols);
+  route_.send_rows<double>(of_piece, arrivals);
+  Matrix<double> totals(meeting_, of_piece.cols);
+  for (Index i = 0; i < arrivals.rows; ++i)
+    std::ranges::transform(totals.row(joined_[i]), arrivals.row(i), &totals(joined_[i], 0), std::plus());
+  for (Index i = 0; i < arrivals.rows; ++i) std::ranges::copy(totals.row(joined_[i]), &arrivals(i, 0));
+  route_.reply_rows<double>(arrivals, of_piece);
+}
+
 Index Components::largest() const {
-  Buffer<Index> sizes(route_.sent(), 0);
+  std::vector<double> sizes(route_.sent());
   for (const Index piece : piece_of_) ++sizes[piece];
-  Buffer<Index> arrivals(route_.arrived());
-  route_.send_rows<Index>(as_column(sizes), as_column(arrivals));
-  std::vector<Index> totals(meeting_ + 1);
-  for (Index i = 0; i < route_.arrived(); ++i) totals[joined_[i]] += arrivals[i];
-  return walk_.comm.max(std::ranges::max(totals));
+  join(as_column(sizes));
+  return walk_.comm.max(sizes.empty() ? 0 : static_cast<Index>(std::ranges::max(sizes)));
+}
+
+void Components::clear_faint(View<double> x, double floor) const {
+  std::vector<double> squares(route_.sent());
+  for (Index row = 0; row < x.rows; ++row) {
+    for (const double value : x.row(row)) squares[piece_of_[row]] += walk_.degrees[row] * value * value;
+  }
+  join(as_column(squares));
+  for (Index row = 0; row < x.rows; ++row) {
+    if (squares[piece_of_[row]] < floor) std::ranges::fill(x.row(row), 0);
+  }
 }
 
 void Components::centre(View<double> x) const {
@@ -74,15 +92,7 @@ void Components::centre(View<double> x) const {
     for (Index j = 0; j < x.cols; ++j) sum[j] += degree * x(row, j);
     sum[volume] += degree;
   }
-
-  Matrix<double> arrivals(route_.arrived(), sums.cols);
-  route_.send_rows<double>(sums, arrivals);
-  Matrix<double> totals(meeting_, sums.cols);
-  for (Index i = 0; i < arrivals.rows; ++i)
-    std::ranges::transform(totals.row(joined_[i]), arrivals.row(i), &totals(joined_[i], 0), std::plus());
-  for (Index i = 0; i < arrivals.rows; ++i) std::ranges::copy(totals.row(joined_[i]), &arrivals(i, 0));
-  route_.reply_rows<double>(arrivals, sums);
-
+  join(sums);
   parallel_for(x.rows, [&](Index row, int /*thread*/) {
     if (walk_.degrees[row] == 0) {
       std::ranges::fill(x.row(row), 0);

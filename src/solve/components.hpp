@@ -18,7 +18,13 @@ class Components {
   /// Subtracts from each row its component's mean, weighted by degree. The rows of isolated nodes become zero.
   void centre(View<double> x) const;
 
+  /// Zeroes the components whose part of tr(X'DX) is below `floor`.
+  void clear_faint(View<double> x, double floor) const;
+
  private:
+  /// Replaces each piece's row by the sum over its whole component.
+  void join(View<double> of_piece) const;
+
   const Transition& walk_;
   Buffer<Index> piece_of_;  ///< for each row; a piece is this rank's part of a component
   Route route_;             ///< takes each piece to the owner of its component's first node

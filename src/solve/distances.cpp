@@ -11,6 +11,7 @@
 
 #include "core/log.hpp"
 #include "graph/product.hpp"
+#include "graph/replica.hpp"
 
 namespace krein::solve {
 namespace {
@@ -103,13 +104,8 @@ void search(const BoostGraph& graph, Node start, std::span<float> distances) {
 Matrix<float> landmark_distances(const Comm& comm, const Dataset& dataset, std::span<const Node> landmarks) {
   const Partition& partition = dataset.nodes.partition;
   const SparseRows mine = undirected_edges(comm, partition, dataset.edges, dataset.directed);
-  SparseRows whole;  // REPLICA
-  Buffer<Index> degrees;
-  for (Index row = 0; row < mine.rows(); ++row) degrees.push_back(mine.degree(row));
-  for (Index d : comm.concatenate(degrees)) whole.offsets.push_back(whole.offsets.back() + d);
-  whole.columns = comm.concatenate(mine.columns);
-  whole.values = comm.concatenate(mine.values);
-  const BoostGraph graph{kernel::view_of(whole)};
+  const Replica whole(comm, partition, mine, mine.values);
+  const BoostGraph graph{{whole.offsets, whole.columns.data(), whole.values.empty() ? nullptr : whole.values.data()}};
 
   const Index count = std::ssize(landmarks);
   const Index rows = partition.owned().size();

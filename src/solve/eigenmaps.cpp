@@ -16,6 +16,8 @@ Solution eigenmaps(const Comm& comm, Settings& settings, const Dataset& dataset)
   settings.solve.tolerance.otherwise(1e-6);
   const Eigenpairs pairs =
       leading_spectrum(walk, components, dim, {*settings.solve.tolerance, settings.solve.iterations, settings.seed});
+  // All that is left in a component without an eigenvector is the solver's error, which a cosine would magnify.
+  components.clear_faint(pairs.vectors, std::clamp(*settings.solve.tolerance, 1e-12, 1e-3));
   Solution solution{converted<float>(pairs.vectors)};
   for (const double value : pairs.values) solution.eigenvalues.push_back(1 - value);
   return solution;

@@ -108,9 +108,10 @@ Solution lpp(const Comm& comm, Settings& settings, const Dataset& dataset) {
 
   Matrix<double> map = product(axes, pairs.vectors);
   multiply(map, orientation(Comm(), pairs.values, map, 0, 1e-9), map);
-  Solution solution{converted<float>(features.project(map).slice(mine)), {}, converted<float>(map)};
-  const Matrix<double> centre = features.centre(map);
-  for (const double value : centre.flat()) solution.offset.push_back(static_cast<float>(-value));
+  Solution solution{converted<float>(features.project(map).slice(mine)), {}, Matrix<float>(map.rows + 1, map.cols)};
+  convert(map.view(), solution.map.slice({0, map.rows}));
+  std::ranges::transform(features.centre(map).flat(), &solution.map(map.rows, 0),
+                         [](double value) { return static_cast<float>(-value); });
   for (const double value : pairs.values) solution.eigenvalues.push_back(1 - value);
   return solution;
 }

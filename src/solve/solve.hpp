@@ -14,9 +14,8 @@ struct Solution {
   Matrix<float> vectors;  ///< this rank's rows
   std::vector<double> eigenvalues;
 
-  /// LPP: a node's vector is its features times `map`, plus `offset`.
+  /// LPP: the affine map from features to vectors. Its last row is the offset.
   Matrix<float> map;
-  std::vector<float> offset;
 
   /// MDS: the stress over the sum of squared distances, before each iteration and after the last. With landmarks the
   /// iterations are theirs, and the last value is between them and all nodes.
@@ -34,6 +33,9 @@ Solution lpp(const Comm& comm, Settings& settings, const Dataset& dataset);
 
 /// Minimises the squared differences between the vectors' distances and the lengths of shortest paths.
 Solution mds(const Comm& comm, Settings& settings, const Dataset& dataset);
+
+/// The one that `method` names.
+Solution by_method(const Comm& comm, Settings& settings, const Dataset& dataset);
 
 /// K: `usual` if it is left open, but never more than the `available` independent directions, which are those `of`
 /// something.

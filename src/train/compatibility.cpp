@@ -1,5 +1,8 @@
 #include "train/compatibility.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "core/error.hpp"
 
 namespace krein {
@@ -76,11 +79,24 @@ void check_walks(const Settings& s) {
             "sample.negatives, power, exclude_neighbors or balance");
 }
 
+void check_solver(const Settings& s) {
+  refuse_if(is_other_than(s.model.encoder, s.method == "lpp" ? "linear" : "table") ||
+                is_other_than(s.model.hidden, {}) || s.model.context.is(true),
+            "lpp is a linear map, and eigenmaps, netmf and mds are tables of one vector a node; leave model.encoder, "
+            "model.hidden and model.context on auto");
+  const auto is_plain = [&](const char* name) { return s.model.similarity.is(name); };
+  refuse_if(
+      s.model.similarity.is_set() && std::ranges::none_of(std::array{"ips", "cosine", "euclidean", "nsd"}, is_plain),
+      "eigenmaps, netmf, lpp and mds give plain vectors, so model.similarity must be ips, cosine, euclidean or nsd");
+  refuse_if(s.split.rejoin.is(true) || s.loss.kind.is_set(),
+            "eigenmaps, netmf, lpp and mds take no steps, so split.rejoin and loss.kind do not apply");
+}
+
 }  // namespace
 
 void check_compatibility(const Settings& settings) {
   check_split(settings);
-  if (!settings.takes_steps()) return;
+  if (!settings.takes_steps()) return check_solver(settings);
   check_model(settings);
   check_loss(settings);
   check_walks(settings);

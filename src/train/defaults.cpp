@@ -157,9 +157,19 @@ void choose_steps(const Census& census, Settings& s) {
   s.validate.metric.otherwise("mrr");
 }
 
+/// The solvers choose K and their own settings, since those depend on what they find.
+void choose_for_solver(const Census& census, Settings& s) {
+  s.model.similarity.otherwise(s.method == "mds" ? "euclidean" : "cosine");
+  s.model.scale.otherwise(1);
+  s.model.hidden.otherwise({});
+  s.validate.queries.otherwise(std::clamp<Index>(static_cast<Index>(1e8 / census.nodes), 500, 5000));
+  s.evaluate.queries.otherwise(*s.validate.queries);
+}
+
 }  // namespace
 
 void choose_split(const Comm& /*comm*/, const Dataset& dataset, Settings& s) {
+  if (!s.takes_steps()) s.model.encoder.otherwise(s.method == "lpp" ? "linear" : "table");
   s.model.encoder.otherwise(dataset.features.dim > 0 && !s.walk.hierarchical ? "mlp" : "table");
   if (!s.split.file.empty()) s.split.kind.otherwise("nodes");
   const bool is_asked_for = s.split.kind.is_set() || s.split.test.is_set();
@@ -179,9 +189,10 @@ void choose_split(const Comm& /*comm*/, const Dataset& dataset, Settings& s) {
 
 void choose_training(const Comm& comm, const Dataset& dataset, Settings& s) {
   const Census census = take_census(comm, dataset);
-  choose_steps(census, s);
+  s.takes_steps() ? choose_steps(census, s) : choose_for_solver(census, s);
   s.data.scaling.otherwise("none");
   s.model.context.otherwise(false);
+  if (!s.takes_steps()) return;
   const bool all_have_bf16 = !comm.any(!kernel::has_bf16());
   s.train.precision.otherwise(all_have_bf16 && *s.loss.kind != "gaussian" ? "bf16" : "float");
   if (!all_have_bf16) s.train.precision = "float";

@@ -10,6 +10,7 @@
 #include "io/graph_file.hpp"
 #include "io/load.hpp"
 #include "run/export.hpp"
+#include "solve/solve.hpp"
 #include "train/compatibility.hpp"
 #include "train/defaults.hpp"
 #include "train/progress_display.hpp"
@@ -29,8 +30,7 @@ class Pipeline {
 
   Outcome run() {
     prepare();
-    folder_.begin(settings_);
-    take_steps();
+    settings_.takes_steps() ? take_steps() : solve();
     finish_model();
     evaluate();
     save();
@@ -43,19 +43,44 @@ class Pipeline {
   void prepare() {
     choose_split(comm_, dataset_, settings_);
     if (*settings_.model.encoder != "table" && dataset_.features.dim == 0)
-      fail("model.encoder: {} needs --features", *settings_.model.encoder);
+      fail("{} needs --features",
+           settings_.takes_steps() ? "model.encoder: " + *settings_.model.encoder : "method: lpp");
     check_compatibility(settings_);
     held_ = split_dataset(comm_, settings_, dataset_);
     choose_training(comm_, dataset_, settings_);
     check_compatibility(settings_);
     outcome_.model.scaling = Scaling::fit(comm_, *settings_.data.scaling, dataset_.features, dataset_.roles);
     outcome_.model.scaling.apply(dataset_.features);
-    describe_plan(comm_, settings_, dataset_, held_);
-    outcome_.model.similarity = make_similarity(settings_.model);
     times_["load"] = seconds();
   }
 
+  /// Once all settings are settled.
+  void begin() {
+    describe_plan(comm_, settings_, dataset_, held_);
+    outcome_.model.similarity = make_similarity(settings_.model);
+    folder_.begin(settings_);
+  }
+
+  void solve() {
+    const Stopwatch watch;
+    solve::Solution solution = solve::by_method(comm_, settings_, dataset_);
+    times_["solve"] = watch.seconds();
+    begin();
+    Model& model = outcome_.model;
+    model.outputs = std::move(solution.vectors);
+    model.eigenvalues.assign(solution.eigenvalues.begin(), solution.eigenvalues.end());
+    model.exposure = Matrix<float>(model.outputs.rows, 0);
+    if (solution.map.rows > 0) model.layers.push_back(std::move(solution.map));
+    if (!solution.stress.empty()) summary_["stress"] = solution.stress.back();
+    const Question question =
+        question_for(comm_, settings_, dataset_, held_, Role::kValid, *settings_.validate.queries);
+    if (!comm_.any(!question.queries.empty())) return;
+    const Embedding embedding = embedding_of(settings_, *model.similarity, dataset_.nodes.partition, model.outputs);
+    outcome_.metrics["valid"] = measure(comm_, embedding, question);
+  }
+
   void take_steps() {
+    begin();
     Model& model = outcome_.model;
     Trainer trainer(comm_, settings_, dataset_, held_, *model.similarity);
     ProgressDisplay display(settings_, trainer.progress());

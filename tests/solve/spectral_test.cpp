@@ -87,6 +87,14 @@ TEST_CASE("an isolated node lies at the origin") {
   }
 }
 
+TEST_CASE("a component without a smooth eigenvector lies exactly at the origin") {
+  Graph graph = path(60);
+  graph.nodes = 63;
+  graph.edges.insert(graph.edges.end(), {{60, 61}, {61, 62}});
+  const Solution solution = solved(solve::eigenmaps, graph, {"model.dim=3"});
+  CHECK(largest_difference(solution.vectors.slice({60, 63}), Matrix<float>(3, 3)) == 0);
+}
+
 TEST_CASE("eigenmaps fails rather than return too few or unconverged vectors") {
   const auto failure = [](const Graph& graph, const std::vector<std::string>& assignments) {
     return failure_of([&] { solved(solve::eigenmaps, graph, assignments); });
@@ -137,10 +145,10 @@ TEST_CASE("lpp meets the constraints with an affine map, even of more features t
     check_constraints(graph, solution);
     Dataset whole = graph.on(Comm());
     add_features(whole, dim, false);
-    Matrix<double> mapped =
-        solve::product(solve::converted<double>(whole.features.dense), solve::converted<double>(solution.map));
+    Matrix<double> mapped = solve::product(solve::converted<double>(whole.features.dense),
+                                           solve::converted<double>(solution.map.slice({0, dim})));
     for (Index i = 0; i < mapped.rows; ++i)
-      std::ranges::transform(mapped.row(i), solution.offset, &mapped(i, 0), std::plus());
+      std::ranges::transform(mapped.row(i), solution.map.row(dim), &mapped(i, 0), std::plus());
     CHECK(largest_difference(mapped, solution.vectors) < 1e-5);
   }
 }
