@@ -25,7 +25,8 @@ enum class Purpose : std::uint8_t {
   kDropout,
   kQueries,
   kSolver,
-  kDataset
+  kDataset,
+  kLabels
 };
 
 /// A stream that is a function of its keys alone, such as (seed, purpose, step, item). No state outlives a step, so

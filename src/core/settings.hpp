@@ -96,6 +96,7 @@ struct ModelSettings {
 struct LossSettings {
   Auto<std::string> kind;
   Auto<double> negative_weight;
+  double label_weight{};
 };
 
 struct SampleSettings {
