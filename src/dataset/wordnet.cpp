@@ -81,7 +81,7 @@ std::map<Index, Synset> read_synsets(const Path& source) {
     }
     for (; at < row.size(); ++at) add_words(row[at], synset.words);
     std::ranges::sort(synset.words);
-    synset.words.erase(std::ranges::unique(synset.words).begin(), synset.words.end());
+    synset.words.erase(std::unique(synset.words.begin(), synset.words.end()), synset.words.end());
   });
   return synsets;
 }

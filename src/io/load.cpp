@@ -33,6 +33,25 @@ void add_nodes(Dictionary& dictionary, FeatureFile& file, bool bipartite) {
   for (const FeatureBlock& block : file.blocks) add_nodes(dictionary, block.ids, bipartite);
 }
 
+void add_listed_nodes(const Comm& comm, Dictionary& dictionary, const DataSettings& data) {
+  Index count = 0;
+  read_node_list(comm, data.nodes, data, [&](const Strings& ids) {
+    comm.agree([&] {
+      for (Index i = 0; data.bipartite && i < ids.size(); ++i) {
+        if (std::string_view id = ids[i]; strip_side(id) == Side::kEither) {
+          fail("{}: {} has no side; in a bipartite graph write source: or target: before it", display_name(data.nodes),
+               quote(id));
+        }
+      }
+    });
+    count += ids.size();
+    add_nodes(dictionary, ids, data.bipartite);
+  });
+  count = comm.sum(count);
+  if (count == 0) fail("{} has no ids", display_name(data.nodes));
+  note("Nodes: {}: {} ids", display_name(data.nodes), format_count(count));
+}
+
 void redeem(const Dictionary& dictionary, std::vector<Entries>& blocks) {
   std::vector<std::span<Node>> lists(blocks.size());
   std::ranges::transform(blocks, lists.begin(), [](Entries& block) { return std::span(block.ends); });
@@ -124,7 +143,7 @@ Dataset assemble_graph(Input& edge_input, const Path& feature_path, Settings& se
     add_nodes(dictionary, *features, data.bipartite);
   }
   if (!data.nodes.empty()) {
-    read_node_list(comm, data.nodes, data, [&](const Strings& ids) { add_nodes(dictionary, ids, data.bipartite); });
+    add_listed_nodes(comm, dictionary, data);
   }
 
   data.directed.otherwise(edges.says_directed && !data.bipartite);

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "config/config.hpp"
+#include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/parallel.hpp"
 #include "graph/fingerprint.hpp"

@@ -57,6 +57,8 @@ TEST_CASE("a node list adds nodes") {
   CHECK(ids_text(load({kEdges, {"data.nodes", "n", "New York\nb\nOld Town\n"}}).nodes) == "a|b|c|New York|Old Town|");
   CHECK(ids_text(load({kEdges, {"data.nodes", "n", "Label,Id\nx,d\n"}}).nodes) == "a|b|c|d|");
   CHECK(ids_text(load({kEdges, {"data.nodes", "n", "id\nd\n"}}).nodes) == "a|b|c|d|");
+  CHECK(ids_text(load({kEdges, {"data.nodes", "n", "target:a\n"}}, {"data.bipartite=true"}).nodes) == "a|b|a|b|c|");
+  CHECK_SAYS(refusal({kEdges, {"data.nodes", "n", "d\n"}}, {"data.bipartite=true"}), "'d' has no side");
 }
 
 TEST_CASE("pairs come in the order of the file, with their repeats") {

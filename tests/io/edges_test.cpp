@@ -60,10 +60,14 @@ TEST_CASE("a row of text among text ids is an edge unless it has usual names") {
   CHECK(read("From,To\nx,y\n") == "x:y,|y:x,|");
   CHECK(read("from,to\n", {"data.header=false"}) == "to:from,|from:to,|");
   CHECK(read("x y\nfrom to\n") == "x:y,|y:x,|to:from,|from:to,|");
+  CHECK(read("Run 2020 11\nPair,\nfrom,to\nx,y\nfrom,to\ny,z\n") == "x:y,|y:x,z,|z:y,|");
+  CHECK(read("u,v\n1,2\nu,v\n2,3\n") == kPath);
   CHECK(read("#source\ttarget\nx\ty\n") == "x:y,|y:x,|");
 }
 
 TEST_CASE("an ambiguous file is refused with the setting that decides it") {
+  CHECK_SAYS(refused("node1 node2\nnode2 node3\n"), "data.header");
+  CHECK_SAYS(refused("a b NA\nb a 1\n"), "edges.txt:1: the weight is 'NA'");
   CHECK_SAYS(refused("1 2 3 4\n2 3 4 5\n"), "data.columns");
   CHECK(read("9 1 2 x\n9 2 3 y\n", {"data.columns=2,3"}) == kPath);
   CHECK(read("t,u,v,w\n9,1,2,.5\n9,2,3,4\n", {"data.columns=U,v,w"}) == kWeighted);

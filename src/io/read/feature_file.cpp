@@ -224,13 +224,14 @@ void FeatureFile::finish() {
   const double share = static_cast<double>(comm.sum(nonzeros)) / double(rows) / double(std::max<Index>(dim, 1));
   is_sparse = is_sparse || share < kSparseShare;
   for (FeatureBlock& block : blocks) reshape(block.rows, dim, is_sparse);
-  note("Features: {} ({}{}): {} rows of {}, {:.3g}% not zero", input.name(), description,
-       first_row ? fmt::format("; no ids, so the first row is node {}", *first_row) : "", format_count(rows),
-       format_count(dim), 100 * share);
+  if (first_row) description += fmt::format("; no ids, so the first row is node {}", *first_row);
+  description = fmt::format("{} ({}): {} rows of {}, {:.3g}% not zero", input.name(), description, format_count(rows),
+                            format_count(dim), 100 * share);
 }
 
 Features FeatureFile::place(const Nodes& nodes) {
   const Comm& comm = input.comm();
+  note("Features: {}", description);
   Placed placed(nodes.owned().size(), dim, is_sparse);
   Strings unknown;  // in a bipartite graph, where a bare id that has no edge has no side
   Strings seen;

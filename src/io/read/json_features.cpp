@@ -57,7 +57,7 @@ class Lists : public nlohmann::json_sax<nlohmann::json> {
   }
   bool end_array() override {
     std::ranges::sort(indices_);
-    indices_.erase(std::ranges::unique(indices_).begin(), indices_.end());
+    indices_.erase(std::unique(indices_.begin(), indices_.end()), indices_.end());
     Features& rows = block_.rows;
     rows.is_sparse = true;
     for (const Node index : indices_) rows.sparse.add(index, 1);

@@ -109,8 +109,6 @@ Row::Row(const Block& block, const Dialect& dialect)
       file_(block.file),
       rest_(block.text),
       place_{block.start.part, block.start.line - 1},
-      at_top_(true),
-      starts_part_(block.start.line == 1),
       first_nul_(rest_.data() + std::min(rest_.find('\0'), rest_.size())) {}
 
 bool Row::next() {
@@ -125,7 +123,7 @@ bool Row::next() {
     if (is_comment(line)) continue;
     if (!split(line, dialect_.delimiter)) refuse("a quote is not closed at the end of a field in {}", quote(line));
     if (std::ranges::all_of(*this, &std::string_view::empty)) continue;
-    if (std::exchange(at_top_, false) && starts_part_ && place_.part > 0 && line == dialect_.header) continue;
+    if (line == dialect_.header) continue;
     if (size() != dialect_.width) trim_to(dialect_.width);
     if (size() != dialect_.width && dialect_.width > 0) {
       refuse("{} has {} column{}, expected {}{}", quote(line), size(), size() == 1 ? "" : "s", dialect_.width,

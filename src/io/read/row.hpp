@@ -26,7 +26,7 @@ struct Dialect {
   Marked marked = Marked::kComment;
   Index width = 0;          ///< fields in a row; 0 for any number
   Index skipped_lines = 0;  ///< at the top of the first part: titles and the header
-  std::string header;       ///< its line, which other parts may repeat
+  std::string header;       ///< its line, which is passed over wherever it recurs
   std::string_view ragged_advice;
 };
 
@@ -74,7 +74,7 @@ class Row : public Fields {
   bool next();
 
   /// The text from the next line on, and a way past one line of it, for a reader with a shortcut for plain rows.
-  std::string_view ahead() const { return at_top_ ? std::string_view() : rest_; }
+  std::string_view ahead() const { return rest_; }
   void pass_line(size_t bytes) {
     rest_.remove_prefix(bytes);
     ++place_.line;
@@ -106,8 +106,6 @@ class Row : public Fields {
   std::string_view file_;
   std::string_view rest_;
   Place place_;
-  bool at_top_;  ///< no row has been read from this block
-  bool starts_part_;
   const char* first_nul_;
 };
 

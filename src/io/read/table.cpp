@@ -46,32 +46,29 @@ std::vector<Line> sample_of(const Input& input, bool comments) {
   return lines;
 }
 
-/// A delimiter fits if it splits most rows, and leaves no field that is itself several numbers, as `1 2 0,5` would.
-char choose_delimiter(const std::vector<Line>& lines, const TableKind& kind) {
-  Fields fields;
+/// Whether a field is really several numbers between blanks, as the first of `1 2 0,5` is when cut at commas.
+bool hides_columns(std::string_view field, bool may_have_id) {
   Fields words;
-  for (const auto& [letter, name] : kDelimiters) {
-    if (kind.delimiter.is_set()) {
-      if (name == *kind.delimiter) return letter;
-      continue;
-    }
-    size_t split = 0;
-    size_t mixed = 0;
+  words.split(field, kBlanks);
+  const bool has_id = may_have_id && words.size() > 2;
+  return words.size() > 1 && std::all_of(words.begin() + (has_id ? words.size() - 2 : 0), words.end(), is_numeric);
+}
+
+/// A delimiter fits if it splits most rows, and hides no columns.
+char choose_delimiter(const std::vector<Line>& lines, const TableKind& kind) {
+  if (kind.delimiter.is_set()) return std::ranges::find(kDelimiters, *kind.delimiter, &Delimiter::name)->letter;
+  Fields fields;
+  for (const Delimiter& delimiter : kDelimiters) {
+    const char letter = delimiter.letter;
+    size_t votes = 0;  // two for a row, and a third for the last, which is the least likely to be a title
+    bool hides = false;
     for (const Line& line : lines) {
       fields.split(line.text, letter);
-      split += fields.size() > 1 && (letter != kBlanks || !kind.one_column || is_numeric(fields[0])) ? 1 : 0;
-      fields.trim_to(0);
-      mixed += std::ranges::any_of(fields, [&](std::string_view field) {
-        words.split(field, kBlanks);
-        return words.size() > 1 && (std::ranges::all_of(words, is_numeric) ||
-                                    (letter != '\t' && words.size() > 2 && is_numeric(words[words.size() - 1]) &&
-                                     is_numeric(words[words.size() - 2])));
-      });
+      const bool splits = fields.size() > 1 && (letter != kBlanks || !kind.one_column || is_numeric(fields[0]));
+      if (splits) votes += &line == &lines.back() ? 3 : 2;
+      for (const std::string_view field : fields) hides = hides || hides_columns(field, splits && letter != '\t');
     }
-    if (2 * split > lines.size() && (mixed == 0 || letter == kBlanks)) return letter;
-    if (2 * split == lines.size() && split > 0 && mixed == 0 && lines.back().text.find(letter) != std::string::npos) {
-      return letter;
-    }
+    if (votes > lines.size() && (!hides || letter == kBlanks)) return letter;
   }
   return kind.one_column ? '\t' : kBlanks;
 }
@@ -110,6 +107,21 @@ bool has_usual_names(const Table::Cells& row, const TableKind& kind) {
   return (has(Usual::kId) || (row.size() > 1 && row[0].empty())) && std::ranges::none_of(row, is_numeric);
 }
 
+/// Whether the row starts as an edge does, with an id that later rows have too.
+bool recurs_below(const std::vector<Table::Cells>& rows, Index row) {
+  return std::any_of(rows.begin() + row + 1, rows.end(), [&](const Table::Cells& below) {
+    return below != rows[row] && !rows[row][0].empty() && std::ranges::count(below, rows[row][0]) > 0;
+  });
+}
+
+/// Whether names such as node1 stand above ids such as node7.
+bool is_numbered_like_next(const std::vector<Table::Cells>& rows, Index row) {
+  const auto stem = [](std::string_view cell) { return cell.substr(0, cell.find_last_not_of("0123456789") + 1); };
+  const std::string& name = rows[row][0];
+  return row + 1 < std::ssize(rows) && stem(name) != name && !stem(name).empty() &&
+         stem(rows[row + 1][0]) == stem(name);
+}
+
 Decimal choose_decimal(const std::vector<Table::Cells>& rows, char delimiter, const Auto<std::string>& setting) {
   if (setting.is_set()) return *setting == "comma" ? Decimal::kComma : Decimal::kPoint;
   for (const Table::Cells& row : rows) {
@@ -135,9 +147,9 @@ bool counts_up(std::span<const std::string> cells, Index first) {
 bool is_usual(std::string_view name, Usual kind) {
   static constexpr std::array<std::string_view, 5> kNames{
       " source src from id1 node1 nodea sourceid srcid fromid fromnode fromnodeid sourcenode start startid head child "
-      "citing user userid user1 vertex1 protein1 gene1 numericid1 origin ",
+      "citing user userid user1 vertex1 protein1 gene1 numericid1 origin sender follower ",
       " target dst dest destination to id2 node2 nodeb targetid dstid toid tonode tonodeid targetnode end endid tail "
-      "parent ancestor cited item itemid movieid user2 vertex2 protein2 gene2 numericid2 ",
+      "parent ancestor cited item itemid movieid user2 vertex2 protein2 gene2 numericid2 receiver recipient followee ",
       " weight weights w value count rating strength score ", " id ids node nodes nodeid name vertex key index word ",
       " label labels class category group community target split role set "};
   std::string word = " ";
@@ -156,6 +168,9 @@ Table::Table(const Input& input, const DataSettings& settings, const TableKind& 
   for (const Line& line : lines) {
     fields.split(line.text, dialect.delimiter);
     fields.trim_to(0);
+    if (fields.size() == 0) continue;
+    // Parts that were joined end to end repeat their header.
+    if (!sample.empty() && line.text == lines.front().text && std::ranges::none_of(fields, is_numeric)) continue;
     sample.emplace_back(fields.begin(), fields.end());
     sample_lines.push_back(line.number);
   }
@@ -194,6 +209,7 @@ void Table::find_header(const TableKind& kind) {
            });
   };
   const auto is_text_above_numbers = [&](Index row) {
+    if (recurs_below(sample, row)) return false;
     for (Index column = 0; column < std::ssize(sample[row]); ++column) {
       if (!is_numeric(sample[row][column]) && above_numbers(row, column) && (column == 0 || !kind.ragged)) return true;
     }
@@ -208,18 +224,24 @@ void Table::find_header(const TableKind& kind) {
   // What stands above a header is a title, unless it could be a row.
   for (Index row = 0; row < candidates && !refused; ++row) {
     const bool wide_enough = std::ssize(sample[row]) + 1 >= dialect.width;
-    if (has_usual_names(sample[row], kind) && wide_enough) return skip_through(row, true);
+    if (has_usual_names(sample[row], kind) && wide_enough) {
+      if (kind.of_pairs && !kind.header.is_set() && is_numbered_like_next(sample, row)) {
+        fail("{}:{}: the row may be a header or an edge; set data.header to true or false", name_, sample_lines[row]);
+      }
+      return skip_through(row, true);
+    }
     if (fits(row) && is_text(row) && (kind.header.is_set() || is_text_above_numbers(row))) {
       return skip_through(row, true);
     }
     const bool set_apart = row + 1 < candidates && sample_lines[row + 1] > sample_lines[row] + 1;
     const bool over_numbers = is_text(row) && above_numbers(std::min(row + 1, candidates - 1), 0);
-    if (std::ranges::all_of(sample[row], is_numeric) || (fits(row) && !set_apart && !over_numbers)) break;
+    const bool is_full = std::ranges::count(sample[row], "") == 0;
+    if (std::ranges::all_of(sample[row], is_numeric) || (fits(row) && is_full && !set_apart && !over_numbers)) break;
   }
   if (kind.header.is_set() && *kind.header && !sample.empty()) return skip_through(0, true);
 
   // Without a header, only words above numeric ids can be told from a ragged row.
-  for (Index row = 0; row < candidates && !fits(row) && !sample[row].empty() && !is_numeric(sample[row][0]); ++row) {
+  for (Index row = 0; row < candidates && !fits(row) && !is_numeric(sample[row][0]); ++row) {
     if (above_numbers(row, 0)) return skip_through(row, false);
   }
 }
