@@ -33,12 +33,13 @@ CC=clang CXX=clang++ cmake -S . -B build/fuzz -G Ninja -DKREIN_BUILD_TESTS=OFF -
   >/dev/null
 cmake --build build/fuzz --target krein_fuzz
 
+# With so many counters, the entropic schedule spends half the time on its own books.
 status=0
 for name in "${chosen[@]}"; do
   read -r seeds settings <<<"${targets[$name]:?is no target}"
   folder=build/fuzz/$name
   mkdir -p "$folder/corpus"
-  if KREIN_FUZZ=$settings build/fuzz/tests/fuzz/krein_fuzz -max_total_time="$seconds" -max_len=2048 -timeout=20 \
+  if KREIN_FUZZ=$settings build/fuzz/tests/fuzz/krein_fuzz -max_total_time="$seconds" -max_len=2048 -entropic=0 -timeout=20 \
     -artifact_prefix="$folder/" "$folder/corpus" "tests/fuzz/seeds/$seeds" 2>"$folder/log"; then
     echo "$name: $(tail -n 1 "$folder/log")"
   else
