@@ -1,7 +1,7 @@
 #include "io/predictions.hpp"
 
 #include <fmt/compile.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <optional>
 

@@ -84,7 +84,7 @@ def page(runs):
 def test_page_shows_each_run_with_the_pictures_of_its_model(page, runs):
     wips, lorentz, unseen = runs
     titles = {text for text in page.texts if re.match("(Map|Poincaré disk|λ) of ", text)}
-    assert titles >= {f"λ of {wips}", f"Poincaré disk of {lorentz}", *(f"Map of {run}" for run in runs)}
+    assert titles >= {f"λ of {wips}", f"Poincaré disk of {lorentz}", f"Map of {wips}", f"Map of {unseen}"}
     assert f"Poincaré disk of {unseen}" not in titles
     assert page.after("Test AUC") == f"{load_run(wips).summary['test']['auc']:.2f}"
 
@@ -128,7 +128,7 @@ def test_large_graphs_are_sampled(runs, monkeypatch):
     monkeypatch.setattr(maps, "MOST_NODES", 20)
     monkeypatch.setattr("report.run.ROWS_PER_READ", 7)
     run = load_run(runs[1])
-    assert render([run]).count('class="node"') == 2 * 20
+    assert render([run]).count('class="node"') == 20
     assert run.ids(np.array([3, 4, 50, 89])) == [node(i) for i in (3, 4, 50, 89)]
 
 

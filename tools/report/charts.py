@@ -58,8 +58,8 @@ def curve(title: str, runs: list[Run], value: Callable[[dict[str, Any]], float |
 
 def curves(runs: list[Run]) -> Iterator[Markup]:
     yield from curve("Training loss", runs, lambda row: row.get("loss"))
-    for metric in dict.fromkeys(run.settings["validate.metric"] for run in runs):
-        yield from curve(f"Validation {metric}", runs, lambda row: row.get("valid", {}).get(metric))  # noqa: B023
+    for metric in dict.fromkeys(run.settings["validate.metric"] for run in runs if "valid" in run.summary):
+        yield from curve(f"Validation {metric.upper()}", runs, lambda row: row.get("valid", {}).get(metric))  # noqa: B023
 
 
 def spectrum(run: Run) -> Iterator[Markup]:

@@ -24,15 +24,30 @@ class Colouring:
     legend: Markup
 
 
+def branches(run: Run) -> Indices:
+    """The largest hubs that at most a third of the nodes link to, and that do not link to a larger one of them."""
+    edges = run.graph.edges
+    degrees = edges.getnnz(axis=0)
+    candidates = np.flatnonzero((degrees > 1) & (degrees <= run.graph.nodes / 3))
+    chosen: list[int] = []
+    for hub in candidates[np.argsort(-degrees[candidates], kind="stable")][: 20 * len(PALETTE)]:
+        if not np.isin(edges[hub].indices, chosen).any():
+            chosen.append(hub)
+    return np.array(chosen[: len(PALETTE)], np.intp)
+
+
 def colouring(run: Run, nodes: Indices) -> Colouring:
-    """Each node by the commonest of its classes, if that is common enough to have a colour."""
-    classes = commonest_classes(run, len(PALETTE))
-    if len(classes) < 2:
+    """Each node by the commonest of its classes. A directed graph without classes is coloured by its branches."""
+    graph, classes = run.graph, commonest_classes(run, len(PALETTE))
+    if len(classes) > 1:
+        members, titles = graph.labels[nodes][:, classes].toarray(), [graph.classes[index] for index in classes]
+    elif graph.directed and len(hubs := branches(run)) > 1:
+        members = graph.edges[nodes][:, hubs].toarray() | (nodes[:, None] == hubs)
+        titles = ["→ " + run.ids(hub)[0] for hub in hubs[:, None]]
+    else:
         return Colouring([PALETTE[0]] * len(nodes), Markup())
-    fills = [
-        PALETTE[marks.argmax()] if marks.any() else GREY for marks in run.graph.labels[nodes][:, classes].toarray()
-    ]
-    entries = [*zip((run.graph.classes[index] for index in classes), PALETTE, strict=False), ("other or none", GREY)]
+    fills = [PALETTE[marks.argmax()] if marks.any() else GREY for marks in members]
+    entries = [*zip(titles, PALETTE, strict=False), ("other", GREY)]
     return Colouring(fills, legend((name, fill) for name, fill in entries if fill in fills))
 
 
@@ -119,9 +134,12 @@ def disk(run: Run) -> Markup:
     sources, targets = (edges > edges @ edges if graph.directed else triu(edges)).nonzero()
     points, ids, colours = disk_points(run, nodes), run.ids(nodes), colouring(run, nodes)
     drawn = sample(np.arange(len(sources)), MOST_EDGES)
+    paths = dict.fromkeys(colours.fills, "")
+    for source, target in zip(sources[drawn], targets[drawn], strict=True):
+        paths[colours.fills[source]] += geodesic(points[source], points[target])
     drawing = picture(
         tag("circle", r=RADIUS, class_="horizon"),
-        tag("path", d="".join(geodesic(points[sources[edge]], points[targets[edge]]) for edge in drawn)),
+        *(tag("path", d=path, stroke=fill) for fill, path in paths.items()),
         *dots(points, 1.6 + 5 * np.sqrt(degrees[nodes] / degrees.max()), colours.fills, ids),
         *names(points, ids, np.argsort(-degrees[nodes], kind="stable")),
     )
@@ -131,3 +149,10 @@ def disk(run: Run) -> Markup:
     if int(run.settings["model.dim"]) > 2:
         caption += " Distances from the centre are true; directions are projected onto a plane."
     return card(f"Poincaré disk of {run.folder}", drawing, colours.legend, caption=caption)
+
+
+def pictures(run: Run) -> Iterator[Markup]:
+    if run.is_hyperbolic:
+        yield disk(run)
+    if not run.is_hyperbolic or int(run.settings["model.dim"]) > 2:
+        yield scatter(run)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 PALETTE = ("#2f6fde", "#e8743b", "#19a979", "#d6457a", "#8a5fd3", "#d9a50f", "#13a4b4", "#8c613c", "#7cb342", "#37474f")
-GREY = "#c3c9d3"
+GREY = "#aab3c0"
 
 
 class Markup(str):

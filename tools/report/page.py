@@ -136,7 +136,7 @@ def render(runs: list[Run]) -> str:
             tag("section", tag("div", *(headline(*each) for each in enumerate(runs)), class_="headlines")),
             section("Results", tables(runs), wide=len(runs) > 1),
             section("Training", [*charts.curves(runs), *(chart for run in runs for chart in charts.spectrum(run))]),
-            section("Vectors", [*map(maps.scatter, runs), *(maps.disk(run) for run in runs if run.is_hyperbolic)]),
+            section("Vectors", (picture for run in runs for picture in maps.pictures(run))),
             section("Where the time went", map(time_spent, runs)),
             section("Settings", settings(runs), wide=True),
         ]
