@@ -62,12 +62,16 @@ void print(const Comm& comm, std::string_view text);
 // One for each verb, in the file of its name.
 void add_convert(const Command& program);
 void add_dataset(const Command& program);
+void add_embed(const Command& program);
 void add_evaluate(const Command& program);
 void add_export(const Command& program);
 void add_inspect(const Command& program);
+void add_neighbors(const Command& program);
 void add_propagate(const Command& program);
 void add_report(const Command& program);
+void add_score(const Command& program);
 void add_settings(const Command& program);
 void add_train(const Command& program);
+void add_tune(const Command& program);
 
 }  // namespace krein::cli

@@ -12,7 +12,11 @@ using namespace krein;
 
 void add_commands(const cli::Command& program) {
   cli::add_train(program);
+  cli::add_tune(program);
   cli::add_evaluate(program);
+  cli::add_neighbors(program);
+  cli::add_score(program);
+  cli::add_embed(program);
   cli::add_export(program);
   cli::add_inspect(program);
   cli::add_propagate(program);

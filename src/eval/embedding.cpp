@@ -1,8 +1,7 @@
 #include "eval/embedding.hpp"
 
-#include <numeric>
-
 #include "comm/route.hpp"
+#include "eval/bounds.hpp"
 
 namespace krein {
 
@@ -33,6 +32,12 @@ Buffer<const float*> row_pointers(View<const float> matrix) {
   return pointers;
 }
 
+Buffer<Node> ends_of(std::span<const Arc> pairs, Node Arc::*end) {
+  Buffer<Node> nodes(pairs.size());
+  std::ranges::transform(pairs, nodes.begin(), end);
+  return nodes;
+}
+
 Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::span<const Arc> pairs) {
   constexpr Index kPairsPerRound = 4096;
   Buffer<float> scores(pairs.size());
@@ -41,8 +46,7 @@ Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::spa
     for (Index round = 0; round < rounds; ++round) {
       const Range some = Range{0, std::ssize(pairs)}.piece(round, rounds);
       const auto lifted = [&](Side side, View<const float> owned, Node Arc::*end) {
-        Buffer<Node> nodes(some.size());
-        std::ranges::transform(pairs.subspan(some.begin, some.size()), nodes.begin(), end);
+        const Buffer<Node> nodes = ends_of(pairs.subspan(some.begin, some.size()), end);
         Matrix<Real> out(some.size(), lift.shape.lifted);
         lift.lift(side, row_pointers(fetch_rows(comm, embedding.partition, owned, nodes)), out);
         return out;
@@ -50,8 +54,7 @@ Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::spa
       const Matrix<Real> left = lifted(Side::kLeft, embedding.source, &Arc::source);
       const Matrix<Real> right = lifted(Side::kRight, embedding.target, &Arc::target);
       for (Index i = 0; i < some.size(); ++i) {
-        scores[some.begin + i] =
-            static_cast<float>(std::inner_product(left.row(i).begin(), left.row(i).end(), right.row(i).begin(), 0.0));
+        scores[some.begin + i] = static_cast<float>(exact_product(left.row(i), right.row(i)));
       }
     }
   });

@@ -31,6 +31,9 @@ Matrix<float> fetch_rows(const Comm& comm, const Partition& partition, View<cons
 Buffer<const float*> row_pointers(View<const float> matrix, std::span<const Node> rows);
 Buffer<const float*> row_pointers(View<const float> matrix);
 
+/// The sources or the targets of pairs.
+Buffer<Node> ends_of(std::span<const Arc> pairs, Node Arc::*end);
+
 /// The model's score for each of this rank's pairs. Collective.
 Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::span<const Arc> pairs);
 

@@ -65,10 +65,11 @@ Range Scan<Real>::query_band(Index band) const {
 }
 
 template <class Real>
-void Scan<Real>::multiply(Index band, Scratch& scratch) const {
+void Scan<Real>::multiply(Index band, Scratch& scratch, Products wanted) const {
   scratch.products.resize(band_rows_, kTileKeys);
-  kernel::gemm(lifted_queries_.slice({band * band_rows_, (band + 1) * band_rows_}), kernel::transposed(scratch.keys),
-               scratch.products);
+  const Range rows{band * band_rows_, (band + 1) * band_rows_};
+  if (wanted != Products::kThemselves) return query_bounds_.multiply(rows, scratch.key_bounds, scratch.products);
+  kernel::gemm(lifted_queries_.slice(rows), kernel::transposed(scratch.keys), scratch.products);
 }
 
 template <class Real>
@@ -99,7 +100,12 @@ Buffer<Real> Scan<Real>::products(const SparseRows& pairs) {
 }
 
 template <class Real>
-void Scan<Real>::run(const SparseRows& excluded, const std::function<void(const Tile<Real>&, int)>& consume) {
+void Scan<Real>::run(const SparseRows& excluded, const std::function<void(const Tile<Real>&, int)>& consume,
+                     Products wanted) {
+  const auto bound = [&](Bounds<Real>& bounds, Side side, View<const Real> lifted, Index rows) {
+    if (wanted != Products::kThemselves) bounds.assign(side, lifted, rows, wanted == Products::kLooseBounds);
+  };
+  bound(query_bounds_, Side::kLeft, lifted_queries_, lifted_queries_.rows);
   parallel_ranges(std::ssize(candidates_), [&](Range mine, int thread) {
     Scratch& scratch = scratch_[thread];
     scratch.cursors.resize(excluded.rows());
@@ -111,8 +117,10 @@ void Scan<Real>::run(const SparseRows& excluded, const std::function<void(const 
       const Range keys = mine & Range{first, first + kTileKeys};
       lift_keys(
           keys.size(), [&](Index i) { return first + i; }, scratch);
+      const View<const Real> right = scratch.keys.slice({0, keys.size()});
+      bound(scratch.key_bounds, Side::kRight, right, kTileKeys);
       for (Index band = 0; band < bands_; ++band) {
-        multiply(band, scratch);
+        multiply(band, scratch, wanted);
         const Range queries = query_band(band);
         for (Index query = queries.begin; query < queries.end; ++query) {
           for (Index& entry = scratch.cursors[query];
@@ -121,7 +129,8 @@ void Scan<Real>::run(const SparseRows& excluded, const std::function<void(const 
                 -std::numeric_limits<Real>::infinity();
           }
         }
-        consume({queries, keys, scratch.products.slice({0, queries.size()}).columns({0, keys.size()})}, thread);
+        const View<Real> products = scratch.products.slice({0, queries.size()}).columns({0, keys.size()});
+        consume({queries, keys, products, lifted_queries_.slice(queries), right}, thread);
       }
     }
   });

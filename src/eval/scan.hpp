@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/parallel.hpp"
+#include "eval/bounds.hpp"
 #include "eval/embedding.hpp"
 
 namespace krein {
@@ -13,7 +14,12 @@ struct Tile {
   Range queries;
   Range candidates;  ///< positions in the rank's list
   View<Real> products;
+  View<const Real> left;   ///< the queries' lifts
+  View<const Real> right;  ///< the candidates'
 };
+
+/// What tiles hold: the products, or upper bounds on them (see `Bounds`), of which the loose ones come from bf16.
+enum class Products : std::uint8_t { kThemselves, kCloseBounds, kLooseBounds };
 
 /// Scores queries against all candidates without ever holding more than a tile. The candidates stay with their owners;
 /// the queries go to every rank, a round at a time. AUC, ranks and top-k are consumers of its tiles.
@@ -41,12 +47,14 @@ class Scan {
 
   /// Calls `consume(tile, thread)` for every tile, on all threads; each takes its own candidates, in order. The
   /// localized pairs `excluded` have a product of minus infinity.
-  void run(const SparseRows& excluded, const std::function<void(const Tile<Real>&, int)>& consume);
+  void run(const SparseRows& excluded, const std::function<void(const Tile<Real>&, int)>& consume,
+           Products wanted = Products::kThemselves);
 
  private:
   struct Scratch {
     Buffer<const float*> rows;
     Matrix<Real> keys;
+    Bounds<Real> key_bounds;
     Matrix<Real> products;
     Buffer<Index> cursors;
   };
@@ -54,7 +62,7 @@ class Scan {
   template <class PositionOf>
   void lift_keys(Index count, const PositionOf& position_of, Scratch& scratch) const;
   Range query_band(Index band) const;
-  void multiply(Index band, Scratch& scratch) const;
+  void multiply(Index band, Scratch& scratch, Products wanted = Products::kThemselves) const;
 
   Comm comm_;
   const Lift<Real>& lift_;
@@ -64,6 +72,7 @@ class Scan {
   Index band_rows_ = 0;
   Index bands_ = 0;
   Matrix<Real> lifted_queries_;
+  Bounds<Real> query_bounds_;
   PerThread<Scratch> scratch_;
 };
 

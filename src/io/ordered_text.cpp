@@ -1,7 +1,9 @@
 #include "io/ordered_text.hpp"
 
 #include "comm/route.hpp"
+#include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "io/read/input.hpp"
 
 namespace krein::io {
 
@@ -25,6 +27,13 @@ void write_in_order(const Comm& comm, const Partition& rows, Index values_per_ro
     const Strings text = to_root.send_strings([&](Index piece) { return std::string_view(pieces[piece]); });
     comm.on_root([&] { sink({text.bytes.data(), text.bytes.size()}); });
   }
+}
+
+std::string_view as_cell(std::string_view text) {
+  if (std::ranges::any_of(text, [](char byte) { return byte == '\t' || byte == '\r' || byte == '\n'; }))
+    fail("cannot write {} in a row of text, since it holds a tab or a line break; --format hdf5 exports any id",
+         quote(text));
+  return text;
 }
 
 }  // namespace krein::io

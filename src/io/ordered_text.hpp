@@ -17,4 +17,7 @@ using TextSink = std::function<void(std::string_view)>;
 void write_in_order(const Comm& comm, const Partition& rows, Index values_per_row, const FormatRow& format,
                     const TextSink& sink);
 
+/// The text, as a cell of a tab-separated row. Fails if it would not stay one.
+std::string_view as_cell(std::string_view text);
+
 }  // namespace krein::io

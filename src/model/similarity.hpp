@@ -57,6 +57,8 @@ class Similarity {
   Buffer<float> lambda;
   bool learns_lambda = false;
 
+  bool is_symmetric = true;  ///< g(y, y') = g(y', y)
+
   /// Turns products into scores, in place.
   void score(kernel::Out products) const;
 };

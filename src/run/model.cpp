@@ -50,6 +50,8 @@ void save_model(const Comm& comm, const Model& model, const Path& path) {
   };
   file.write_root_list<Index>("format", std::array{kFormat});
   file.write_text("config", config::to_yaml(model.settings));
+  const DataForm& data = model.data;
+  file.write_root_list<Index>("data_form", std::array<Index, 3>{data.feature_dim, data.is_sparse, data.is_weighted});
   file.write_strings("ids", model.nodes.ids);
   file.write_root_list<Index>("first_target", std::array{model.nodes.first_target});
   file.write_rows<float>("outputs", model.outputs);
@@ -70,6 +72,8 @@ Model load_model(const Comm& comm, const Path& path) {
   }
   Model model;
   model.settings = config::make_settings(config::parse_yaml(file.read_text("config"), path));
+  const Buffer<Index> form = file.read_list<Index>("data_form", {0, 3});
+  model.data = {form[0], form[1] != 0, form[2] != 0};
   model.nodes.partition = Partition::even(comm, file.rows("ids"));
   model.nodes.ids = file.read_strings("ids", model.nodes.owned());
   model.nodes.first_target = file.read_list<Index>("first_target").at(0);

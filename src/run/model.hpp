@@ -6,9 +6,21 @@
 
 namespace krein {
 
+/// What a model must remember of the form of its training data.
+struct DataForm {
+  Index feature_dim = 0;
+  bool is_sparse = false;
+  bool is_weighted = false;
+
+  static DataForm of(const Dataset& dataset) {
+    return {dataset.features.dim, dataset.features.is_sparse, dataset.weighted};
+  }
+};
+
 /// A trained model: all that queries and exports need, without the training data. Rows are those of this rank's nodes.
 struct Model {
   Settings settings;
+  DataForm data;
   Nodes nodes;
   std::unique_ptr<Similarity> similarity;
   Matrix<float> outputs;              ///< of the encoder, centred

@@ -68,20 +68,10 @@ class RowFile {
   std::optional<io::AtomicFile> file_;
 };
 
-void refuse_ids_with(const Comm& comm, const Nodes& nodes, std::string_view separators, std::string_view reason) {
-  comm.agree([&] {
-    for (Index row = 0; row < nodes.ids.size(); ++row) {
-      if (nodes.ids[row].find_first_of(separators) != std::string_view::npos)
-        fail("cannot export the id {}: {}; --format hdf5 holds any id", io::quote(nodes.ids[row]), reason);
-    }
-  });
-}
-
 void write_with_id_file(const Comm& comm, const Path& path, std::string_view header, const Nodes& nodes, Index dim,
                         const io::FormatRow& format) {
-  refuse_ids_with(comm, nodes, "\t\r\n", "a line of an id file cannot hold a tab or a line break");
   RowFile ids(comm, id_file_of(path), "", nodes, 1,
-              [&](Index row, std::string& text) { text.append(nodes.ids[row]).push_back('\n'); });
+              [&](Index row, std::string& text) { text.append(io::as_cell(nodes.ids[row])).push_back('\n'); });
   RowFile vectors(comm, path, header, nodes, dim, format);
   ids.commit();
   vectors.commit();
@@ -90,7 +80,6 @@ void write_with_id_file(const Comm& comm, const Path& path, std::string_view hea
 }
 
 void write_word2vec(const Comm& comm, const Path& path, const Nodes& nodes, Index dim, const io::FormatRow& format) {
-  refuse_ids_with(comm, nodes, " \t\r\n\v\f", "word2vec ends an id at white space");
   if (nodes.bipartite()) {
     const Buffer<Node> targets = io::locate(comm, nodes, nodes.ids, io::Side::kTarget);
     comm.agree([&] {
@@ -104,6 +93,8 @@ void write_word2vec(const Comm& comm, const Path& path, const Nodes& nodes, Inde
     });
   }
   RowFile(comm, path, fmt::format("{} {}\n", nodes.total(), dim), nodes, dim, [&](Index row, std::string& text) {
+    if (nodes.ids[row].find_first_of(" \t\r\n\v\f") != std::string_view::npos)
+      fail("cannot export the id {}: word2vec ends an id at white space; use --format hdf5", io::quote(nodes.ids[row]));
     text.append(nodes.ids[row]).push_back(' ');
     format(row, text);
   }).commit();

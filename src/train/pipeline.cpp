@@ -13,6 +13,7 @@
 #include "solve/solve.hpp"
 #include "train/compatibility.hpp"
 #include "train/defaults.hpp"
+#include "train/divergence.hpp"
 #include "train/progress_display.hpp"
 
 namespace krein {
@@ -127,9 +128,10 @@ class Pipeline {
       return std::ranges::all_of(matrix.flat(), [](float value) { return std::isfinite(value); });
     };
     if (comm_.any(!is_finite(model.outputs) || !std::ranges::all_of(model.layers, is_finite))) {
-      fail("the model is not finite; lower train.rate, or scale the features or weights");
+      throw Divergence("the model is not finite; lower train.rate, or scale the features or weights");
     }
     model.settings = settings_;
+    model.data = DataForm::of(dataset_);
     model.nodes = dataset_.nodes;
     model.centre_on(comm_, dataset_.roles);
     if (!model.similarity->learns_lambda) return;

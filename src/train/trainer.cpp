@@ -7,6 +7,7 @@
 #include "graph/split.hpp"
 #include "sample/edges.hpp"
 #include "sample/walks.hpp"
+#include "train/divergence.hpp"
 
 namespace krein {
 namespace {
@@ -73,8 +74,9 @@ void Trainer::take_step() {
 
   const double loss = comm_.sum(step_.gradient(progress_.step, batch_));
   if (!std::isfinite(loss)) {
-    fail("the loss is not finite at step {}; lower train.rate (now {}), or scale the features or weights",
-         progress_.step + 1, *settings_.train.rate);
+    throw Divergence(
+        fmt::format("the loss is not finite at step {}; lower train.rate (now {}), or scale the features or weights",
+                    progress_.step + 1, *settings_.train.rate));
   }
   step_.update(progress_.step, progress_.schedule.rate_share(progress_.step));
 

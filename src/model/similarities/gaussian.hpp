@@ -72,7 +72,7 @@ struct Gaussian : ByRow<Formula> {
 
 /// -KL(y || y')
 struct Kl final : Gaussian<Kl> {
-  explicit Kl(const ModelSettings& s) : Gaussian(s, 1) {}
+  explicit Kl(const ModelSettings& s) : Gaussian(s, 1) { is_symmetric = false; }
 
   static void lift_row(Side side, kernel::In y, kernel::Out lifted) { lift_divergence(side, y, lifted); }
   static void pull_row(Side side, Pull<float> row) { pull_divergence(side, row.y, row.d_lifted, row.d_y); }

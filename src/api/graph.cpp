@@ -1,0 +1,126 @@
+#include "api/graph.hpp"
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "graph/repartition.hpp"
+#include "io/load.hpp"
+#include "io/read/annotations.hpp"
+#include "io/read/assembly.hpp"
+#include "io/read/dictionary.hpp"
+#include "io/read/feature_file.hpp"
+
+namespace krein::api {
+namespace {
+
+void check_id(std::string_view id) {
+  if (id.empty() || id.find('\0') != std::string_view::npos)
+    fail("the id {} is empty or holds a zero byte", io::quote(id));
+}
+
+void check_edge(const Edge& edge, bool signed_weights) {
+  check_id(edge.source);
+  check_id(edge.target);
+  if (std::isfinite(edge.weight) && (edge.weight >= 0 || signed_weights)) return;
+  fail("the edge from {} to {} has weight {}, expected a finite number{}", io::quote(edge.source),
+       io::quote(edge.target), edge.weight, signed_weights ? "" : " that is not negative");
+}
+
+/// As in a file, a node with features and no edge is a node, and in a bipartite graph it must name its side.
+io::IdBatch featured_nodes(const Graph& graph, bool bipartite) {
+  io::IdBatch batch;
+  for (std::string_view id : graph.feature_ids) {
+    const io::Side side = bipartite ? io::strip_side(id) : io::Side::kSource;
+    if (side != io::Side::kEither) batch.add(id, side);
+  }
+  return batch;
+}
+
+/// Moves each row to the owner of its node.
+Features place_features(const Comm& comm, const Graph& graph, const Features& rows, const Nodes& nodes) {
+  const Buffer<Node> numbers = io::require_nodes(comm, nodes, to_strings(graph.feature_ids), "feature_ids");
+  Route route(comm);
+  route.plan(rows.rows(), [&](Index i) { return nodes.partition.owner(numbers[i]); });
+  Buffer<Node> arrived;
+  route.send([&](Index i) { return numbers[i]; }, arrived);
+  Matrix<float> sent(rows.rows(), rows.dim);
+  for (Index i = 0; i < sent.rows; ++i) std::ranges::copy(rows.dense.row(i), &sent(route.place(i), 0));
+  Matrix<float> arrivals(route.arrived(), rows.dim);
+  route.send_rows<float>(sent, arrivals);
+
+  Features placed{rows.dim, false, Matrix<float>(nodes.owned().size(), rows.dim)};
+  std::vector<Index> counts(nodes.owned().size());
+  for (Index i = 0; i < arrivals.rows; ++i) {
+    const Index row = arrived[i] - nodes.owned().begin;
+    std::ranges::copy(arrivals.row(i), &placed.dense(row, 0));
+    ++counts[row];
+  }
+  comm.agree([&] {
+    for (Index row = 0; row < std::ssize(counts); ++row) {
+      if (counts[row] != 1) fail("{} has {} rows of features, expected one", io::quote(nodes.ids[row]), counts[row]);
+    }
+  });
+  return placed;
+}
+
+}  // namespace
+
+Dataset assemble(const Comm& comm, const Graph& graph, Settings& settings) {
+  DataSettings& data = settings.data;
+  if (!data.edges.empty() || !data.features.empty() || !data.nodes.empty())
+    fail("the graph is in memory, so data.edges, data.features and data.nodes do not apply");
+  data.directed.otherwise(false);
+  if (data.bipartite && *data.directed) fail("the edges of a bipartite graph have no direction");
+  const bool signed_weights = settings.loss.kind.is("gaussian");
+  const auto dim = comm.max(static_cast<Index>(graph.features.dim));
+  Features features;
+  comm.agree([&] {
+    for (const Edge& edge : graph.edges) check_edge(edge, signed_weights);
+    std::ranges::for_each(graph.feature_ids, check_id);
+    features = checked_features(graph.features, dim);
+    if (features.rows() != std::ssize(graph.feature_ids))
+      fail("there are {} rows of features for {} feature_ids", features.rows(), graph.feature_ids.size());
+  });
+
+  data.weighted.otherwise(comm.any(std::ranges::any_of(graph.edges, [](const Edge& e) { return e.weight != 1; })));
+  io::IdBatch ends;
+  std::vector<io::Entries> blocks(1);
+  for (const Edge& edge : graph.edges) {
+    ends.add(edge.source, io::Side::kSource);
+    ends.add(edge.target, data.bipartite ? io::Side::kTarget : io::Side::kSource);
+    if (*data.weighted) blocks[0].weights.push_back(edge.weight);
+  }
+  if (!comm.any(ends.size() > 0)) fail("the graph has no edges");
+  io::Dictionary dictionary(comm);
+  blocks[0].ends = dictionary.tickets(ends);
+  dictionary.tickets(featured_nodes(graph, data.bipartite));
+  Dataset dataset{.nodes = dictionary.number(), .directed = *data.directed};
+  dictionary.redeem(std::array{std::span(blocks[0].ends)});
+
+  const Nodes& nodes = dataset.nodes;
+  const io::MergeRules rules{!dataset.directed, true, signed_weights};
+  dataset.edges = io::Assembly(comm, std::move(blocks), nodes.total(), nodes.total(), rules).build(nodes.partition);
+  dataset.weighted = comm.any(!dataset.edges.values.empty());
+  if (dim > 0) dataset.features = place_features(comm, graph, features, nodes);
+  if (!data.labels.empty()) dataset.labels = io::load_labels(comm, data.labels, data, nodes);
+  dataset.roles.assign(nodes.owned().size(), Role::kTrain);
+  if (!settings.split.file.empty()) dataset.roles = io::load_roles(comm, settings.split.file, data, nodes);
+  return dataset;
+}
+
+Features checked_features(const Vectors& features, Index dim) {
+  const Index count = std::ssize(features.values);
+  if (count > 0 && (dim == 0 || static_cast<Index>(features.dim) != dim || count % dim != 0))
+    fail("the features are {} values with a dim of {}, expected whole rows of {}", count, features.dim, dim);
+  const View<const float> rows(features.values.data(), count > 0 ? count / dim : 0, dim);
+  io::require_finite("the features", rows, 0);
+  return {dim, false, Matrix<float>(rows)};
+}
+
+Strings to_strings(const std::vector<std::string>& ids) {
+  Strings strings;
+  for (const std::string& id : ids) strings.push_back(id);
+  return strings;
+}
+
+}  // namespace krein::api

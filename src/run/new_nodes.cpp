@@ -1,0 +1,37 @@
+#include "run/new_nodes.hpp"
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "io/load.hpp"
+#include "io/read/input.hpp"
+
+namespace krein {
+
+void require_encoder(const Model& model) {
+  if (!model.layers.empty()) return;
+  fail("this model is a table, with vectors for its own nodes alone; train with --features to embed new ones");
+}
+
+Matrix<float> encode_checked(const Model& model, Features features, const Strings& ids) {
+  Matrix<float> outputs = model.encode(std::move(features));
+  for (Index row = 0; row < outputs.rows; ++row) {
+    if (std::isfinite(kernel::dot(outputs.row(row), outputs.row(row)))) continue;
+    fail("the features of {} are so large that its vector overflows",
+         ids.size() > 0 ? io::quote(ids[row]) : fmt::format("row {}", row));
+  }
+  return outputs;
+}
+
+NewNodes embed_file(const Comm& comm, const Model& model, const Path& features, const Path& edges) {
+  require_encoder(model);
+  if (!edges.empty()) note("{} is not read: this model's encoder needs features alone", edges.string());
+  io::FeaturedNodes read =
+      io::load_features(comm, features, model.settings.data, model.data.feature_dim, model.data.is_sparse);
+  Matrix<float> outputs;
+  comm.agree([&] { outputs = encode_checked(model, std::move(read.features), read.nodes.ids); });
+  return {std::move(read.nodes), std::move(outputs)};
+}
+
+}  // namespace krein

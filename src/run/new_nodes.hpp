@@ -1,0 +1,23 @@
+#pragma once
+
+#include "run/model.hpp"
+
+namespace krein {
+
+/// The encoder's outputs for this rank's share of some nodes that training never saw.
+struct NewNodes {
+  Nodes nodes;
+  Matrix<float> outputs;
+};
+
+/// Fails unless the model has an encoder of features.
+void require_encoder(const Model& model);
+
+/// `Model::encode`, which fails if an output is not finite, naming the row by its id if there are `ids`.
+Matrix<float> encode_checked(const Model& model, Features features, const Strings& ids = {});
+
+/// The nodes of a feature file, in the order of their ids, with the edges among them if the encoder reads any.
+/// Collective.
+NewNodes embed_file(const Comm& comm, const Model& model, const Path& features, const Path& edges = {});
+
+}  // namespace krein
