@@ -168,7 +168,7 @@ std::vector<Buffer<Arc>> Assembly::fill_buckets(const Partition& partition, Rang
   blocks_.resize(round_up(comm_.max(std::ssize(blocks_)), pieces));
   std::vector<Buffer<Arc>> arcs(pieces);
   Matrix<Index> counts(pieces, mine.size());
-  Matrix<Arc*> cursors(pieces, mine.size());
+  std::vector<std::vector<Arc*>> cursors(pieces, std::vector<Arc*>(mine.size()));
   Route route(comm_);
   Buffer<Arc> arrivals;
   Freed freed;
@@ -188,12 +188,12 @@ std::vector<Buffer<Arc>> Assembly::fill_buckets(const Partition& partition, Rang
     });
     for (Index bucket = 0; bucket < mine.size(); ++bucket) {
       for (Index piece = 0; piece < pieces; ++piece) {
-        cursors(piece, bucket) = buckets[bucket].data() + buckets[bucket].size();
+        cursors[piece][bucket] = buckets[bucket].data() + buckets[bucket].size();
         buckets[bucket].resize(buckets[bucket].size() + counts(piece, bucket));
       }
     }
     parallel_for(pieces, [&](Index piece, int) {
-      const std::span<Arc*> cursor = cursors.row(piece);
+      const std::span<Arc*> cursor = cursors[piece];
       for (const Arc& arc : arcs[piece]) *cursor[bucket_of(arc)]++ = arc;
     });
   }

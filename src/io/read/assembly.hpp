@@ -44,7 +44,7 @@ class Assembly {
   template <class Arc>
   SparseRows build_from(const Partition& partition);
   template <class Arc>
-  std::vector<Buffer<Arc>> fill_buckets(const Partition& partition, Range buckets);
+  std::vector<Buffer<Arc>> fill_buckets(const Partition& partition, Range mine);
 
   Comm comm_;
   std::vector<Entries> blocks_;

@@ -16,7 +16,7 @@ struct Place {
   Index part = 0;
   Index line = 0;
 
-  auto operator<=>(const Place&) const = default;
+  bool operator<(const Place& other) const { return part != other.part ? part < other.part : line < other.line; }
 };
 
 /// Whole lines of an input, for one thread to parse.

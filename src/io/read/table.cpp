@@ -114,6 +114,21 @@ bool recurs_below(const std::vector<Table::Cells>& rows, Index row) {
   });
 }
 
+bool above_numbers(const std::vector<Table::Cells>& rows, Index row, Index column) {
+  const auto has_number = [&](const Table::Cells& cells) {
+    return column < std::ssize(cells) && is_numeric(cells[column]);
+  };
+  return row + 1 < std::ssize(rows) && std::all_of(rows.begin() + row + 1, rows.end(), has_number);
+}
+
+/// For a row that is all text. Ragged rows share only their first column.
+bool is_text_above_numbers(const std::vector<Table::Cells>& rows, Index row, bool ragged) {
+  for (Index column = 0; column < (ragged ? 1 : std::ssize(rows[row])); ++column) {
+    if (above_numbers(rows, row, column)) return !recurs_below(rows, row);
+  }
+  return false;
+}
+
 /// Whether names such as node1 stand above ids such as node7.
 bool is_numbered_like_next(const std::vector<Table::Cells>& rows, Index row) {
   const auto stem = [](std::string_view cell) { return cell.substr(0, cell.find_last_not_of("0123456789") + 1); };
@@ -203,18 +218,6 @@ void Table::find_header(const TableKind& kind) {
   const Index candidates = std::min(std::ssize(sample), kMaxTitleRows);
   const auto is_text = [&](Index row) { return std::ranges::none_of(sample[row], is_numeric); };
   const auto fits = [&](Index row) { return kind.ragged || std::ssize(sample[row]) == dialect.width; };
-  const auto above_numbers = [&](Index row, Index column) {
-    return row + 1 < std::ssize(sample) && std::all_of(sample.begin() + row + 1, sample.end(), [&](const Cells& cells) {
-             return column < std::ssize(cells) && is_numeric(cells[column]);
-           });
-  };
-  const auto is_text_above_numbers = [&](Index row) {
-    if (recurs_below(sample, row)) return false;
-    for (Index column = 0; column < std::ssize(sample[row]); ++column) {
-      if (!is_numeric(sample[row][column]) && above_numbers(row, column) && (column == 0 || !kind.ragged)) return true;
-    }
-    return false;
-  };
   const auto skip_through = [&](Index row, bool is_header) {
     if (is_header) names = sample[row];
     for (Index i = 0; i <= row; ++i) skip_first_row();
@@ -230,11 +233,11 @@ void Table::find_header(const TableKind& kind) {
       }
       return skip_through(row, true);
     }
-    if (fits(row) && is_text(row) && (kind.header.is_set() || is_text_above_numbers(row))) {
+    if (fits(row) && is_text(row) && (kind.header.is_set() || is_text_above_numbers(sample, row, kind.ragged))) {
       return skip_through(row, true);
     }
     const bool set_apart = row + 1 < candidates && sample_lines[row + 1] > sample_lines[row] + 1;
-    const bool over_numbers = is_text(row) && above_numbers(std::min(row + 1, candidates - 1), 0);
+    const bool over_numbers = is_text(row) && above_numbers(sample, std::min(row + 1, candidates - 1), 0);
     const bool is_full = std::ranges::count(sample[row], "") == 0;
     if (std::ranges::all_of(sample[row], is_numeric) || (fits(row) && is_full && !set_apart && !over_numbers)) break;
   }
@@ -242,7 +245,7 @@ void Table::find_header(const TableKind& kind) {
 
   // Without a header, only words above numeric ids can be told from a ragged row.
   for (Index row = 0; row < candidates && !fits(row) && !is_numeric(sample[row][0]); ++row) {
-    if (above_numbers(row, 0)) return skip_through(row, false);
+    if (above_numbers(sample, row, 0)) return skip_through(row, false);
   }
 }
 
