@@ -83,7 +83,7 @@ std::vector<Field> fields(Settings& s) {
     {"split.rejoin", &s.split.rejoin, "auto", {},
      "Whether validation data joins the training for the cooldown. Auto: unless `split.kind` is given."},
 
-    {"model.encoder", &s.model.encoder, "auto", one_of({"table", "linear", "mlp"}),
+    {"model.encoder", &s.model.encoder, "auto", one_of({"table", "linear", "mlp", "gcn"}),
      "How a node becomes a vector. Auto: `mlp` with features, else `table`."},
     {"model.similarity", &s.model.similarity, "auto", one_of(similarity_names()),
      "How two vectors are compared."},
@@ -106,6 +106,8 @@ std::vector<Field> fields(Settings& s) {
      "The likelihood of a link given its score."},
     {"loss.negative_weight", &s.loss.negative_weight, "auto", between(1e-6, 1e9),
      "How much all the negatives of an edge weigh together, against 1 for the edge."},
+    {"loss.label_weight", &s.loss.label_weight, "0", between(0, 1e6),
+     "Supervision: how much the mean loss of predicting a training node's labels weighs, against 1 for the links."},
 
     {"sample.batch", &s.sample.batch, "auto", between(1, 1e9),
      "Edges, or walks, in a step, over all ranks."},

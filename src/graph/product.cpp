@@ -20,36 +20,6 @@ std::vector<Index> thread_shares(const SparseRows& matrix) {
   return starts;
 }
 
-struct Arc {
-  Node source;
-  Node target;
-  float weight;
-};
-
-SparseRows with_reverses(const Comm& comm, const Partition& partition, const SparseRows& edges) {
-  const Range owned = partition.owned();
-  const bool weighted = comm.any(!edges.values.empty());
-  Buffer<Arc> reverses;
-  for (Index row = 0; row < edges.rows(); ++row) {
-    for (Index entry = edges.offsets[row]; entry < edges.offsets[row + 1]; ++entry)
-      reverses.push_back({edges.columns[entry], static_cast<Node>(owned.begin + row), edges.value(entry)});
-  }
-  Buffer<Arc> arcs = scatter(comm, reverses, [&](Arc arc) { return partition.owner(arc.source); });
-  for (const Arc arc : reverses) arcs.push_back({arc.target, arc.source, arc.weight});
-  std::ranges::sort(arcs, {}, [](Arc arc) { return std::tuple(arc.source, arc.target, -arc.weight); });
-  const auto lighter = std::ranges::unique(arcs, {}, [](Arc arc) { return std::pair(arc.source, arc.target); });
-  arcs.erase(lighter.begin(), lighter.end());
-
-  SparseRows both;
-  auto arc = arcs.begin();
-  for (Index node = owned.begin; node < owned.end; ++node) {
-    for (; arc != arcs.end() && arc->source == node; ++arc)
-      weighted ? both.add(arc->target, arc->weight) : both.add(arc->target);
-    both.end_row();
-  }
-  return both;
-}
-
 }  // namespace
 
 SparseProduct::SparseProduct(const Comm& comm, const Partition& partition, SparseRows matrix)
@@ -73,10 +43,47 @@ SparseProduct::SparseProduct(const Comm& comm, const Partition& partition, Spars
   for (Node& node : wanted_) node -= owned.begin;
 }
 
+SparseRows SparseProduct::with_halo(SparseRows factor) const {
+  SparseRows served;
+  for (const Node row : wanted_) served.append_row_of(factor, row);
+  SparseRows halo;
+  route_.reply_rows(served, halo);
+  for (Index row = 0; row < halo.rows(); ++row) factor.append_row_of(halo, row);
+  return factor;
+}
+
+Buffer<WeightedArc> list_arcs(const SparseRows& edges, Index first_node) {
+  Buffer<WeightedArc> arcs;
+  for (Index row = 0; row < edges.rows(); ++row) {
+    for (Index entry = edges.offsets[row]; entry < edges.offsets[row + 1]; ++entry)
+      arcs.push_back({static_cast<Node>(first_node + row), edges.columns[entry], edges.value(entry)});
+  }
+  return arcs;
+}
+
+SparseRows undirected_rows(const Comm& comm, const Partition& partition, Buffer<WeightedArc> arcs) {
+  const bool weighted = comm.any(std::ranges::any_of(arcs, [](WeightedArc arc) { return arc.weight != 1; }));
+  for (size_t i = 0, count = arcs.size(); i < count; ++i)
+    arcs.push_back({arcs[i].target, arcs[i].source, arcs[i].weight});
+  arcs = scatter(comm, arcs, [&](WeightedArc arc) { return partition.owner(arc.source); });
+  std::ranges::sort(arcs, {}, [](WeightedArc arc) { return std::tuple(arc.source, arc.target, -arc.weight); });
+  const auto lighter = std::ranges::unique(arcs, {}, [](WeightedArc arc) { return std::pair(arc.source, arc.target); });
+  arcs.erase(lighter.begin(), lighter.end());
+
+  SparseRows rows;
+  auto arc = arcs.begin();
+  for (Index node = partition.owned().begin; node < partition.owned().end; ++node) {
+    for (; arc != arcs.end() && arc->source == node; ++arc)
+      weighted ? rows.add(arc->target, arc->weight) : rows.add(arc->target);
+    rows.end_row();
+  }
+  return rows;
+}
+
 SparseRows undirected_edges(const Comm& comm, const Partition& partition, const SparseRows& edges, bool directed) {
   const double lightest = comm.min<double>(edges.values.empty() ? 1 : std::ranges::min(edges.values));
   if (lightest <= 0) fail("an edge weighs {:g}; this method expects positive weights", lightest);
-  return directed ? with_reverses(comm, partition, edges) : edges;
+  return directed ? undirected_rows(comm, partition, list_arcs(edges, partition.owned().begin)) : edges;
 }
 
 }  // namespace krein

@@ -33,6 +33,9 @@ class SparseProduct {
     route_.reply_rows<T>(answers, factor.slice({rows(), height()}));
   }
 
+  /// The rows of a sparse factor, followed by its halo.
+  SparseRows with_halo(SparseRows factor) const;
+
   /// Calls `finish(rows, sums, thread)` with each tile of the product while it is in the cache. For float and double.
   template <class T, class Finish>
   void multiply(View<T> factor, const Finish& finish) {
@@ -70,6 +73,18 @@ class SparseProduct {
   Buffer<std::byte> outgoing_;
   PerThread<Buffer<std::byte>> tiles_;
 };
+
+struct WeightedArc {
+  Node source;
+  Node target;
+  float weight;
+};
+
+/// The entries of rows whose first is `first_node`.
+Buffer<WeightedArc> list_arcs(const SparseRows& edges, Index first_node);
+
+/// This rank's rows of the graph that has all ranks' arcs both ways; of repeated arcs, the heaviest. Collective.
+SparseRows undirected_rows(const Comm& comm, const Partition& partition, Buffer<WeightedArc> arcs);
 
 /// The edges without their directions: a pair weighs as much as the heavier of its two arcs. Fails unless all
 /// weights are positive. Collective.

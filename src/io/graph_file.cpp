@@ -46,23 +46,29 @@ void write_structure(const Comm& comm, Hdf5Writer& file, const Dataset& dataset)
   }
 }
 
-}  // namespace
-
-void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset) {
-  Hdf5Writer file(comm, path);
-  write_structure(comm, file, dataset);
+void write_features(const Comm& comm, Hdf5Writer& file, const Dataset& dataset) {
   if (dataset.features.is_sparse) {
     write_sparse(comm, file, "sparse_features", dataset.features.sparse, true);
     write_number(file, "sparse_features/dim", dataset.features.dim);
   } else if (dataset.features.dim > 0) {
     file.write_rows<float>("features", dataset.features.dense);
   }
+}
+
+}  // namespace
+
+void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset) {
+  Hdf5Writer file(comm, path);
+  write_structure(comm, file, dataset);
+  write_features(comm, file, dataset);
   file.commit();
 }
 
-void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset, const HeldOut& held) {
+void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset, const HeldOut& held,
+                      bool with_features) {
   Hdf5Writer file(comm, path);
   write_structure(comm, file, dataset);
+  if (with_features) write_features(comm, file, dataset);
   write_sparse(comm, file, "valid_edges", held.valid, dataset.weighted);
   write_sparse(comm, file, "test_edges", held.test, dataset.weighted);
   file.write_list<std::uint8_t>("roles",

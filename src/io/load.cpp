@@ -230,6 +230,13 @@ FeaturedNodes load_features(const Comm& comm, const Path& path, const DataSettin
   return result;
 }
 
+Nodes unite_nodes(const Comm& comm, const Nodes& first, const Nodes& second) {
+  Dictionary dictionary(comm);
+  add_nodes(dictionary, first.ids, false);
+  add_nodes(dictionary, second.ids, false);
+  return dictionary.number();
+}
+
 SparseRows load_edges(const Comm& comm, const Path& path, const Settings& settings, const Nodes& nodes,
                       UnknownIds unknown) {
   Input input(comm, path);

@@ -28,6 +28,9 @@ struct FeaturedNodes {
 };
 FeaturedNodes load_features(const Comm& comm, const Path& path, const DataSettings& data, Index dim, bool sparse);
 
+/// The nodes of both, in the order of their ids. Neither may be bipartite.
+Nodes unite_nodes(const Comm& comm, const Nodes& first, const Nodes& second);
+
 enum class UnknownIds : std::uint8_t { kRefuse, kDropEdge };
 
 /// The edges of another file among these nodes, in the form of `Dataset::edges` and on the nodes' partition. The file

@@ -32,6 +32,9 @@ class Encoder {
 
   virtual void update(const Update& update) = 0;
 
+  /// Tells an encoder that reads the dataset's edges that there are more.
+  virtual void edges_changed() {}
+
   /// The outputs of this rank's nodes, without dropout; valid until the next call of any method.
   virtual View<const float> encode_owned() = 0;
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "comm/route.hpp"
-#include "core/groups.hpp"
-#include "core/parallel.hpp"
-#include "model/encoder.hpp"
+#include "model/batch_nodes.hpp"
 #include "model/layer_weights.hpp"
 
 namespace krein {
@@ -23,21 +20,14 @@ class FeatureEncoder final : public Encoder {
   double flops() const override { return network_->flops(); }
 
  private:
-  void fetch_features();
-
   const Settings& settings_;
   const Dataset& dataset_;
-  OutputShape shape_;
   LayerWeights weights_;
   std::unique_ptr<Network> network_;
   Matrix<float> owned_;
 
-  std::span<const Node> slots_;
-  Groups nodes_;
-  Route route_;
-  Buffer<Node> asked_;
-  Features served_;
-  Features fetched_;  ///< in the order of the route's places, as are the next two
+  BatchNodes nodes_;
+  Features fetched_;  ///< a row for each of their places, as have the next two
   Buffer<std::uint32_t> dropout_keys_;
   Matrix<float> d_output_;
 };

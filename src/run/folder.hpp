@@ -13,6 +13,7 @@ struct RunPaths {
   Path metrics() const { return folder / "metrics.jsonl"; }
   Path model() const { return folder / "model.h5"; }
   Path graph() const { return folder / "graph.h5"; }
+  Path predictions() const { return folder / "predictions.tsv"; }
   Path embeddings() const { return folder / "embeddings.h5"; }
 };
 

@@ -13,15 +13,24 @@ constexpr Index kFormat = 1;
 
 std::string layer_name(size_t layer) { return fmt::format("layers/{}", layer); }
 
-void centre_rows(const Model& model, View<float> rows) {
-  const Index width = model.similarity->shape.width;
+void shift_rows(const Similarity& similarity, kernel::In mean, View<float> rows) {
+  const Index width = similarity.shape.width;
   parallel_for(rows.rows, [&](Index row, int /*thread*/) {
-    for (Index at = 0; at < rows.cols; at += width)
-      model.similarity->centre(model.centre.flat(), rows.row(row).subspan(at, width));
+    for (Index at = 0; at < rows.cols; at += width) similarity.centre(mean, rows.row(row).subspan(at, width));
   });
 }
 
 }  // namespace
+
+void Model::centre_rows(View<float> rows) const { shift_rows(*similarity, centre.flat(), rows); }
+
+Predictions Model::predict(View<const float> rows) const {
+  Matrix<float> sources(rows.columns({0, similarity->shape.width}));
+  Buffer<float> back(centre.cols);
+  kernel::scale(back, -1, centre.flat());
+  shift_rows(*similarity, back, sources);
+  return classifier.predict(sources);
+}
 
 void Model::centre_on(const Comm& comm, std::span<const Role> roles) {
   centre = Matrix<float>(1, similarity->shape.width);
@@ -32,14 +41,14 @@ void Model::centre_on(const Comm& comm, std::span<const Role> roles) {
   comm.all_reduce(std::span(sum));
   const auto count = static_cast<double>(comm.sum<Index>(std::ranges::count(roles, Role::kTrain)));
   std::ranges::transform(sum, centre.data, [&](double total) { return static_cast<float>(total / count); });
-  centre_rows(*this, outputs);
+  centre_rows(outputs);
 }
 
 Matrix<float> Model::encode(Features features) const {
   scaling.apply(features);
   Matrix<float> rows;
   krein::encode(Layers(layers.begin(), layers.end()), features, rows);
-  centre_rows(*this, rows);
+  centre_rows(rows);
   return rows;
 }
 
@@ -60,6 +69,13 @@ void save_model(const Comm& comm, const Model& model, const Path& path) {
   file.write_root_list<double>("eigenvalues", model.eigenvalues);
   write_once("centre", model.centre);
   for (size_t layer = 0; layer < model.layers.size(); ++layer) write_once(layer_name(layer), model.layers[layer]);
+  if (!model.classifier.classes.empty()) {
+    Strings classes;
+    for (const std::string& name : model.classifier.classes) classes.push_back(name);
+    file.write_strings("classifier/classes", comm.is_root() ? classes : Strings());
+    file.write_root_list<Index>("classifier/multiple", std::array{Index{model.classifier.multiple}});
+    write_once("classifier/weights", model.classifier.weights);
+  }
   io::write_scaling(file, model.scaling);
   file.commit();
 }
@@ -84,6 +100,12 @@ Model load_model(const Comm& comm, const Path& path) {
   model.exposure = file.read_rows<float>("exposure", model.nodes.owned());
   model.scaling = io::read_scaling(file);
   model.centre = read_whole("centre");
+  if (file.has("classifier")) {
+    const Strings classes = file.read_strings("classifier/classes", {0, file.rows("classifier/classes")});
+    for (Index i = 0; i < classes.size(); ++i) model.classifier.classes.emplace_back(classes[i]);
+    model.classifier.multiple = file.read_list<Index>("classifier/multiple").at(0) != 0;
+    model.classifier.weights = read_whole("classifier/weights");
+  }
   while (file.has(layer_name(model.layers.size()))) model.layers.push_back(read_whole(layer_name(model.layers.size())));
   return model;
 }
@@ -96,6 +118,7 @@ Model load_run(const Comm& comm, const Path& folder) {
   });
   Model model;
   comm.agree([&] { model = load_model(comm, paths.model()); });
+  model.graph_file = paths.graph();
   return model;
 }
 

@@ -2,6 +2,7 @@
 
 #include "eval/embedding.hpp"
 #include "graph/scaling.hpp"
+#include "model/classifier.hpp"
 #include "model/network.hpp"
 
 namespace krein {
@@ -29,11 +30,18 @@ struct Model {
   Matrix<float> centre;        ///< one row: the mean source vector of the training nodes, before centring
   Matrix<float> exposure;      ///< see `Exposure`; no columns unless edges were sampled
   Buffer<double> eigenvalues;  ///< one for each coordinate, from the methods that have them
+  Classifier classifier;       ///< of outputs before centring
+  Path graph_file;             ///< the run's, where a graph convolution finds its edges and features
 
   Embedding embedding() const { return embedding_of(settings, *similarity, nodes.partition, outputs); }
 
   /// Centres the outputs on the mean over training nodes, where the similarity allows it. Collective.
   void centre_on(const Comm& comm, std::span<const Role> roles);
+
+  void centre_rows(View<float> rows) const;
+
+  /// The labels of nodes with these centred outputs, if the model is supervised.
+  Predictions predict(View<const float> rows) const;
 
   /// The outputs, centred in the same way, of nodes with these features as they were read.
   Matrix<float> encode(Features features) const;

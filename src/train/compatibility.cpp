@@ -43,6 +43,8 @@ void check_model(const Settings& s) {
             "train.weight_decay does not apply to a hyperbolic table, whose leaves belong far from the origin");
   refuse_if(s.model.context.is(true) && s.data.bipartite && !s.walks(),
             "each node of a bipartite graph has one role already, so model.context does not apply");
+  refuse_if(s.model.encoder.is("gcn") && s.model.hidden.is_set() && s.model.hidden->size() > 1,
+            "model.encoder: gcn has two convolutions, so model.hidden takes one width at most");
   refuse_if(s.model.similarity.is("sips") && s.model.dim.is(1),
             "sips needs a model.dim of at least 2, since one coordinate is its bias");
 }
@@ -88,8 +90,9 @@ void check_solver(const Settings& s) {
   refuse_if(
       s.model.similarity.is_set() && std::ranges::none_of(std::array{"ips", "cosine", "euclidean", "nsd"}, is_plain),
       "eigenmaps, netmf, lpp and mds give plain vectors, so model.similarity must be ips, cosine, euclidean or nsd");
-  refuse_if(s.split.rejoin.is(true) || s.loss.kind.is_set(),
-            "eigenmaps, netmf, lpp and mds take no steps, so split.rejoin and loss.kind do not apply");
+  refuse_if(
+      s.split.rejoin.is(true) || s.loss.kind.is_set() || s.loss.label_weight > 0,
+      "eigenmaps, netmf, lpp and mds take no steps, so split.rejoin, loss.kind and loss.label_weight do not apply");
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "graph/split.hpp"
 #include "io/graph_file.hpp"
 #include "io/load.hpp"
+#include "io/predictions.hpp"
 #include "run/export.hpp"
 #include "solve/solve.hpp"
 #include "train/compatibility.hpp"
@@ -103,6 +104,7 @@ class Pipeline {
       if (tensor.is_weight && tensor.name.starts_with("layer")) model.layers.emplace_back(tensor.rows);
     }
     model.exposure = trainer.exposure();
+    model.classifier = trainer.step().classifier();
     model.outputs = trainer.step().encoder().release_owned();
   }
 
@@ -133,6 +135,7 @@ class Pipeline {
     model.settings = settings_;
     model.data = DataForm::of(dataset_);
     model.nodes = dataset_.nodes;
+    model.graph_file = folder_.paths().graph();
     model.centre_on(comm_, dataset_.roles);
     if (!model.similarity->learns_lambda) return;
     const auto positive = std::ranges::count_if(model.similarity->lambda, [](float weight) { return weight > 0; });
@@ -150,14 +153,28 @@ class Pipeline {
                                              *settings_.evaluate.queries);
       outcome_.metrics[has_test ? "test" : "train"] = measure(comm_, outcome_.model.embedding(), question);
     }
+    if (settings_.loss.label_weight > 0) predict_labels();
     for (const auto& [name, metrics] : outcome_.metrics) summary_[name] = to_json(metrics);
     times_["evaluate"] = watch.seconds();
+  }
+
+  void predict_labels() {
+    const Predictions predictions = outcome_.model.predict(outcome_.model.outputs);
+    io::write_predictions(comm_, folder_.paths().predictions(), dataset_.nodes, predictions);
+    for (const auto& [role, name] :
+         {std::pair{Role::kTrain, "train"}, {Role::kValid, "valid"}, {Role::kTest, "test"}}) {
+      const LabelMetrics labels = measure_labels(comm_, predictions, dataset_, role);
+      if (labels.nodes == 0) continue;
+      Metrics& metrics = outcome_.metrics.try_emplace(name, Metrics{.queries = labels.nodes}).first->second;
+      metrics.values["accuracy"] = labels.accuracy;
+      if (predictions.multiple) metrics.values["micro_f1"] = labels.micro_f1;
+    }
   }
 
   void save() {
     const Stopwatch watch;
     const Model& model = outcome_.model;
-    io::write_graph_file(comm_, folder_.paths().graph(), dataset_, held_);
+    io::write_graph_file(comm_, folder_.paths().graph(), dataset_, held_, *settings_.model.encoder == "gcn");
     save_model(comm_, model, folder_.paths().model());
     export_hdf5(comm_, model, model.nodes, model.outputs, folder_.paths().embeddings());
     times_["save"] = watch.seconds();

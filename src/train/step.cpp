@@ -2,18 +2,20 @@
 
 #include "core/random.hpp"
 #include "model/feature_encoder.hpp"
+#include "model/gcn_encoder.hpp"
 #include "model/table.hpp"
 
 namespace krein {
 namespace {
 
 /// A table's own rate is Adagrad's, far too large for Adam.
-constexpr double kLambdaRateWithTable = 3e-3;
+constexpr double kAdamRateWithTable = 3e-3;
 
 std::unique_ptr<Encoder> make_encoder(const Comm& comm, const Settings& settings, const Dataset& dataset,
                                       OutputShape shape, Manifold manifold) {
   if (*settings.model.encoder == "table")
     return std::make_unique<Table>(comm, dataset.nodes.partition, shape, manifold, settings.seed);
+  if (*settings.model.encoder == "gcn") return std::make_unique<GcnEncoder>(comm, settings, dataset, shape);
   return std::make_unique<FeatureEncoder>(comm, settings, dataset, shape);
 }
 
@@ -36,12 +38,13 @@ Step::Step(const Comm& comm, const Settings& settings, const Dataset& dataset, S
       shape_{similarity.shape.width, *settings.model.context ? 2 : 1},
       encoder_(make_encoder(comm, settings, dataset, shape_, similarity.shape.manifold)) {
   if (similarity.learns_lambda) lambda_.emplace(comm, "lambda", first_lambda(settings, similarity));
+  if (settings.loss.label_weight > 0) labels_.emplace(comm, settings, dataset, shape_.width);
   workers_.for_each([&](Worker& worker) { worker.objective = make_objective(similarity, settings.loss); });
   refresh();
 }
 
 double Step::gradient(Index step, const Batch& batch) {
-  list_slots(batch);
+  list_slots(batch, labels_ ? labels_->draw(step) : std::span<const Node>());
   encoder_->forward(step, slots_, rows_);
 
   workers_.for_each([&](Worker& worker) {
@@ -55,31 +58,40 @@ double Step::gradient(Index step, const Batch& batch) {
                                               d_rows_.slice(slots), worker.d_lambda);
   });
 
+  const Range labelled{block_starts_.back(), d_rows_.rows};
+  double loss = labels_ ? labels_->evaluate(std::span(rows_).subspan(labelled.begin), d_rows_.slice(labelled)) : 0;
+
   encoder_->backward(d_rows_);
-  double loss = 0;
   workers_.for_each([&](const Worker& worker) { loss += worker.loss; });
   return loss;
 }
 
 void Step::update(Index step, double rate_share) {
   encoder_->update({step, rate_share * *settings_.train.rate, *settings_.train.weight_decay});
+  const Update adam{step,
+                    rate_share * (*settings_.model.encoder == "table" ? kAdamRateWithTable : *settings_.train.rate), 0};
+  if (labels_) labels_->weights().update(adam);
   if (!lambda_) return;
   const kernel::Out d_lambda = lambda_->gradient().flat();
   std::ranges::fill(d_lambda, 0.0F);
   workers_.for_each([&](const Worker& worker) { kernel::blend(d_lambda, 1, d_lambda, 1, worker.d_lambda); });
-  lambda_->update(
-      {step, rate_share * (*settings_.model.encoder == "table" ? kLambdaRateWithTable : *settings_.train.rate), 0});
+  lambda_->update(adam);
   refresh();
 }
 
-void Step::list_slots(const Batch& batch) {
+void Step::dataset_changed() {
+  encoder_->edges_changed();
+  if (labels_) labels_->roles_changed();
+}
+
+void Step::list_slots(const Batch& batch, std::span<const Node> labelled) {
   block_starts_.assign(1, 0);
   for (const Block& block : batch) {
     block_starts_.push_back(block_starts_.back() + std::ssize(block.anchors) + std::ssize(block.others));
     const Index pairs = block.observed.entries() + (std::ssize(block.anchors) * block.negatives.count);
     scoring_flops_ += 6 * static_cast<double>(pairs * similarity_.shape.lifted);
   }
-  slots_.resize(block_starts_.back());
+  slots_.resize(block_starts_.back() + labelled.size());
   auto next = slots_.begin();
   for (const Block& block : batch) {
     next = std::ranges::transform(block.anchors, next, [shape = shape_](Node node) {
@@ -88,6 +100,7 @@ void Step::list_slots(const Batch& batch) {
     next =
         std::ranges::transform(block.others, next, [shape = shape_](Node node) { return shape.slot(node, true); }).out;
   }
+  std::ranges::transform(labelled, next, [shape = shape_](Node node) { return shape.slot(node, false); });
   rows_.resize(slots_.size());
   d_rows_.resize(std::ssize(slots_), shape_.width);
 }
@@ -96,6 +109,7 @@ Tensors Step::tensors() const {
   Tensors tensors;
   encoder_->list_tensors(tensors);
   if (lambda_) lambda_->list_tensors(tensors);
+  if (labels_) labels_->weights().list_tensors(tensors);
   return tensors;
 }
 

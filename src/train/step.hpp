@@ -4,6 +4,7 @@
 
 #include "core/parallel.hpp"
 #include "graph/dataset.hpp"
+#include "model/classifier.hpp"
 #include "model/encoder.hpp"
 #include "model/objective.hpp"
 #include "optim/parameter.hpp"
@@ -22,7 +23,13 @@ class Step {
   /// Exchanges the gradients and moves the weights at this share of the learning rate. Collective.
   void update(Index step, double rate_share);
 
+  /// Held-out edges or nodes have joined the dataset. Collective.
+  void dataset_changed();
+
   Encoder& encoder() { return *encoder_; }
+
+  /// Without classes unless the run is supervised.
+  Classifier classifier() const { return labels_ ? labels_->classifier() : Classifier(); }
 
   /// The weights and the optimizer's state. After writing to them, call `refresh`.
   Tensors tensors() const;
@@ -38,15 +45,16 @@ class Step {
     double loss = 0;
   };
 
-  void list_slots(const Batch& batch);
+  void list_slots(const Batch& batch, std::span<const Node> labelled);
 
   const Settings& settings_;
   Similarity& similarity_;
   OutputShape shape_;
   std::unique_ptr<Encoder> encoder_;
   std::optional<Parameter> lambda_;
+  std::optional<LabelLoss> labels_;
 
-  Buffer<Node> slots_;  ///< each block's anchors, then its others
+  Buffer<Node> slots_;  ///< each block's anchors and its others; then the labelled nodes
   Buffer<Index> block_starts_;
   Buffer<const float*> rows_;
   Matrix<float> d_rows_;

@@ -128,6 +128,7 @@ void Trainer::rejoin() {
   std::ranges::replace(dataset_.roles, Role::kValid, Role::kTrain);
   question_.queries.clear();
   progress_.has_rejoined = true;
+  step_.dataset_changed();
   make_sampler();
 }
 

@@ -1,0 +1,142 @@
+#include "model/classifier.hpp"
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "core/random.hpp"
+#include "kernel/gemm.hpp"
+#include "kernel/vector.hpp"
+
+namespace krein {
+namespace {
+
+/// The bias of a class that no training node has. Its probability is exactly 0, so that it has no part in training.
+constexpr float kAbsent = -1e4F;
+
+/// Batches are padded to a multiple of this, so that their products take few shapes.
+constexpr Index kRowUnit = 32;
+
+/// Turns logits into probabilities. Returns the part of the cross-entropy that does not depend on the labels.
+float normalize(kernel::Out scores, bool multiple) {
+  if (multiple) {
+    float softplus = 0;
+    for (float& score : scores) {
+      softplus += std::max(score, 0.0F) + std::log1p(std::exp(-std::abs(score)));
+      score = 1 / (1 + std::exp(-score));
+    }
+    return softplus;
+  }
+  const float most = kernel::maximum(scores);
+  const float sum = kernel::exponentiate(scores, scores, most);
+  kernel::scale(scores, 1 / sum, scores);
+  return most + std::log(sum);
+}
+
+/// The rows that train, now or once the validation nodes have rejoined.
+template <class Visit>
+void each_training_row(const Settings& settings, const Dataset& dataset, const Visit& visit) {
+  const Role last = *settings.split.rejoin ? Role::kValid : Role::kTrain;
+  for (Index row = 0; row < dataset.labels.of_node.rows(); ++row) {
+    if (dataset.roles[row] <= last) visit(dataset.labels.of_node.row(row));
+  }
+}
+
+bool has_multiple_labels(const Comm& comm, const Settings& settings, const Dataset& dataset) {
+  bool multiple = false;
+  each_training_row(settings, dataset, [&](std::span<const Node> labels) { multiple |= labels.size() > 1; });
+  return comm.any(multiple);
+}
+
+/// Zeros, with biases that give each class its share of the labelled nodes.
+Matrix<float> first_weights(const Comm& comm, const Settings& settings, const Dataset& dataset, Index width,
+                            bool multiple) {
+  Matrix<float> weights(width + 1, std::ssize(dataset.labels.classes));
+  std::vector<double> counts(weights.cols + 1);
+  each_training_row(settings, dataset, [&](std::span<const Node> labels) {
+    for (const Node label : labels) ++counts[label];
+    counts.back() += labels.empty() ? 0 : 1;
+  });
+  comm.all_reduce(std::span(counts));
+  for (Index c = 0; c < weights.cols; ++c) {
+    const double others = counts.back() + (multiple ? 1 - counts[c] : 0);
+    weights(width, c) = counts[c] > 0 ? static_cast<float>(std::log(counts[c] / others)) : kAbsent;
+  }
+  return weights;
+}
+
+}  // namespace
+
+Predictions Classifier::predict(View<const float> vectors) const {
+  Predictions predictions{classes, Matrix<float>(vectors.rows, weights.cols), multiple};
+  parallel_ranges(vectors.rows, [&](Range rows, int /*thread*/) {
+    const View<float> scores = predictions.scores.slice(rows);
+    for (Index i = 0; i < scores.rows; ++i) std::ranges::copy(weights.row(vectors.cols), &scores(i, 0));
+    kernel::gemm(vectors.slice(rows), weights.slice({0, vectors.cols}), scores, true);
+    for (Index i = 0; i < scores.rows; ++i) normalize(scores.row(i), multiple);
+  });
+  return predictions;
+}
+
+LabelLoss::LabelLoss(const Comm& comm, const Settings& settings, const Dataset& dataset, Index width)
+    : comm_(comm),
+      settings_(settings),
+      dataset_(dataset),
+      multiple_(has_multiple_labels(comm, settings, dataset)),
+      weights_(comm, "classifier", first_weights(comm, settings, dataset, width, multiple_)) {
+  roles_changed();
+}
+
+void LabelLoss::roles_changed() {
+  labelled_.clear();
+  for (Index row = 0; row < dataset_.labels.of_node.rows(); ++row) {
+    if (dataset_.roles[row] == Role::kTrain && dataset_.labels.of_node.degree(row) > 0)
+      labelled_.push_back(static_cast<Node>(dataset_.nodes.owned().begin + row));
+  }
+  all_labelled_ = Partition(comm_, std::ssize(labelled_));
+  if (all_labelled_.total() == 0) fail("loss.label_weight needs labels, and no training node has one; pass --labels");
+  per_step_ = std::min(all_labelled_.total(), *settings_.sample.batch);
+}
+
+std::span<const Node> LabelLoss::draw(Index step) {
+  const Permutation shuffled(all_labelled_.total(), Random(settings_.seed, Purpose::kLabels, step));
+  const Range mine = all_labelled_.owned();
+  drawn_.clear();
+  for (Index i = 0; i < per_step_; ++i) {
+    if (const Index place = shuffled(i); mine.contains(place)) drawn_.push_back(labelled_[place - mine.begin]);
+  }
+  return drawn_;
+}
+
+double LabelLoss::evaluate(Rows rows, View<float> d_rows) {
+  const View<float> weights = weights_.value();
+  inputs_.resize(round_up(d_rows.rows, kRowUnit), weights.rows);
+  inputs_.fill(0);
+  for (Index i = 0; i < d_rows.rows; ++i) *std::copy_n(rows[i], d_rows.cols, &inputs_(i, 0)) = 1;
+  scores_.resize(inputs_.rows, weights.cols);
+  kernel::gemm(inputs_, weights, scores_);
+
+  // The mean over labelled nodes weighs `label_weight` times the mean over edges.
+  const double weight =
+      settings_.loss.label_weight * static_cast<double>(settings_.samples_per_step()) / static_cast<double>(per_step_);
+  double loss = 0;
+  for (Index i = 0; i < d_rows.rows; ++i) {
+    const kernel::Out scores = scores_.row(i);
+    const std::span<const Node> labels = dataset_.labels.of_node.row(drawn_[i] - dataset_.nodes.owned().begin);
+    for (const Node label : labels) loss -= scores[label];
+    loss += normalize(scores, multiple_);
+    for (const Node label : labels) scores[label] -= 1;
+    kernel::scale(scores, static_cast<float>(weight), scores);
+  }
+
+  kernel::gemm(kernel::transposed(inputs_), scores_, weights_.gradient());
+  kernel::gemm(scores_, kernel::transposed(weights), inputs_);
+  d_rows.copy_from(inputs_.slice({0, d_rows.rows}).columns({0, d_rows.cols}));
+  return weight * loss;
+}
+
+Classifier LabelLoss::classifier() const {
+  return {dataset_.labels.classes, multiple_, Matrix<float>(weights_.value())};
+}
+
+}  // namespace krein

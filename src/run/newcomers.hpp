@@ -1,0 +1,13 @@
+#pragma once
+
+#include "run/model.hpp"
+
+namespace krein {
+
+/// A graph convolution's outputs for new nodes, in the graph that it was trained on with these nodes and the `edges`
+/// of a file added. Edges may join new nodes, old ones or both. A new node with an old one's id replaces its features.
+/// Collective.
+Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nodes& newcomers, Features features,
+                                 const Path& edges);
+
+}  // namespace krein
