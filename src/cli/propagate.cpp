@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
 #include "graph/split.hpp"
+#include "io/file.hpp"
 #include "io/load.hpp"
 #include "io/predictions.hpp"
 
@@ -31,13 +32,7 @@ void hold_out_labels(Settings& settings, Dataset& dataset) {
 void propagate(const Comm& comm, const Arguments& arguments) {
   Settings settings = arguments.graph.settings(comm);
   if (settings.data.labels.empty()) fail("no labels to propagate; pass --labels, or set data.labels");
-  comm.on_root([&] {
-    for (const Path& input : {settings.data.edges, settings.data.features, settings.data.labels, settings.split.file}) {
-      std::error_code missing;
-      if (std::filesystem::equivalent(input, arguments.out, missing))
-        fail("--out {} is one of the inputs", input.string());
-    }
-  });
+  comm.on_root([&] { io::require_absent(arguments.out); });
   Dataset dataset = io::load_dataset(comm, settings);
   hold_out_labels(settings, dataset);
 

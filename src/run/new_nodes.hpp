@@ -16,7 +16,7 @@ void require_encoder(const Model& model);
 /// `Model::encode`, which fails if an output is not finite, naming the row by its id if there are `ids`.
 Matrix<float> encode_checked(const Model& model, Features features, const Strings& ids = {});
 
-/// The nodes of a feature file, in the order of their ids, with the edges among them if the encoder reads any.
+/// The nodes of a feature file, in the order of their ids, with their edges if the encoder reads any.
 /// Collective.
 NewNodes embed_file(const Comm& comm, const Model& model, const Path& features, const Path& edges = {});
 

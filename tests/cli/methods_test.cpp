@@ -26,8 +26,10 @@ class Communities {
     split_file = "split.file=" + scratch.write("split.tsv", split).string();
   }
 
-  Outcome train(const std::string& run, const Arguments& settings, int ranks = 0, const std::string& edges = "edges.tsv") const {
-    Arguments arguments{"train", "--edges", scratch / edges, "--features", scratch / "features.svm", "--out", scratch / run, "--set", "threads=1"};
+  Outcome train(const std::string& run, const Arguments& settings, int ranks = 0,
+                const std::string& edges = "edges.tsv") const {
+    Arguments arguments{"train", "--edges",     scratch / edges, "--features", scratch / "features.svm",
+                        "--out", scratch / run, "--set",         "threads=1"};
     for (const std::string& setting : settings) arguments.insert(arguments.end(), {"--set", setting});
     return krein_ok(arguments, ranks);
   }
@@ -50,10 +52,12 @@ TEST_CASE("the solved methods write a run that evaluates, on any number of ranks
     CHECK(std::stod(out.substr(out.find("test: auc") + 9)) > 70);
     CHECK(contains(krein_ok({"evaluate", graph.scratch / method}).out, "auc"));
     graph.train("on3" + method, settings, 3);
-    CHECK(largest_difference(graph.vectors(method + "/embeddings.h5"), graph.vectors("on3" + method + "/embeddings.h5")) < 0.05);
+    CHECK(largest_difference(graph.vectors(method + "/embeddings.h5"),
+                             graph.vectors("on3" + method + "/embeddings.h5")) < 0.05);
   }
   CHECK(io::Hdf5Reader(graph.scratch / "eigenmaps/embeddings.h5").rows("eigenvalues") == 2);
-  krein_ok({"embed", graph.scratch / "lpp", "--features", graph.scratch / "features.svm", "--out", graph.scratch / "new.h5"});
+  krein_ok({"embed", graph.scratch / "lpp", "--features", graph.scratch / "features.svm", "--out",
+            graph.scratch / "new.h5"});
   CHECK(largest_difference(graph.vectors("new.h5"), graph.vectors("lpp/embeddings.h5")) < 1e-5);
 }
 
@@ -66,7 +70,10 @@ TEST_CASE("supervision predicts held-out labels and never reads them") {
       labels += lies ? fmt::format("{0}\tc0\n{0}\tc1\n", node) : fmt::format("{}\tc{}\n", node, node / 30);
     }
     const std::string file = "data.labels=" + graph.scratch.write(run + ".tsv", labels).string();
-    return graph.train(run, {file, graph.split_file, weight, "train.steps=60", "model.hidden=[32]", "model.dim=8", "train.rate=0.02"}).out;
+    return graph
+        .train(run, {file, graph.split_file, weight, "train.steps=60", "model.hidden=[32]", "model.dim=8",
+                     "train.rate=0.02"})
+        .out;
   };
   const std::string out = train("honest", true, "loss.label_weight=1");
   CHECK(std::stod(out.substr(out.find("test: accuracy") + 14)) > 0.8);
@@ -76,7 +83,8 @@ TEST_CASE("supervision predicts held-out labels and never reads them") {
   CHECK(largest_difference(graph.vectors("honest/embeddings.h5"), graph.vectors("plain/embeddings.h5")) > 0.01);
 
   const Path one = graph.scratch.write("one.svm", "new 10:1 14:1\n");
-  krein_ok({"embed", graph.scratch / "honest", "--features", one, "--out", graph.scratch / "new.h5", "--predictions", graph.scratch / "new.tsv"});
+  krein_ok({"embed", graph.scratch / "honest", "--features", one, "--out", graph.scratch / "new.h5", "--predictions",
+            graph.scratch / "new.tsv"});
   CHECK(contains(io::read_file(graph.scratch / "new.tsv", 1000), "\nnew\tc2\t"));
 }
 
@@ -95,16 +103,19 @@ TEST_CASE("a convolution never sees held-out edges, and places new nodes by thei
   const Path edges = graph.scratch.write("new.tsv", "a\t1\nb\t1\nc\t88\n");
   for (const int ranks : {0, 3}) {
     const std::string out = fmt::format("new{}.h5", ranks);
-    krein_ok({"embed", graph.scratch / "run", "--features", features, "--edges", edges, "--out", graph.scratch / out}, ranks);
+    krein_ok({"embed", graph.scratch / "run", "--features", features, "--edges", edges, "--out", graph.scratch / out},
+             ranks);
   }
   const Matrix<float> placed = graph.vectors("new0.h5");
   CHECK(largest_difference(placed, graph.vectors("new3.h5")) < 1e-5);
   CHECK(largest_difference(placed.slice({0, 1}), placed.slice({1, 2})) < 1e-5);
   CHECK(largest_difference(placed.slice({0, 1}), placed.slice({2, 3})) > 1e-2);
 
-  krein_ok({"embed", graph.scratch / "run", "--features", graph.scratch / "features.svm", "--edges",
-            graph.scratch.write("known.tsv", edge_list({*std::ranges::find_if(fewer, [](Edge e) { return e.source % 5 != 0 && e.target % 5 != 0; })})),
-            "--out", graph.scratch / "again.h5"});
+  krein_ok(
+      {"embed", graph.scratch / "run", "--features", graph.scratch / "features.svm", "--edges",
+       graph.scratch.write("known.tsv", edge_list({*std::ranges::find_if(
+                                            fewer, [](Edge e) { return e.source % 5 != 0 && e.target % 5 != 0; })})),
+       "--out", graph.scratch / "again.h5"});
   CHECK(largest_difference(graph.vectors("again.h5"), graph.vectors("run/embeddings.h5")) < 1e-5);
 }
 

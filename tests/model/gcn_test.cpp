@@ -61,7 +61,8 @@ void check_descent(const std::vector<View<float>>& weights, const Loss& loss, co
 
 TEST_CASE("the convolution is Kipf and Welling's, forwards and backwards, from sparse or dense features") {
   const Graph graph = with_weights({kNodes, random_edges(kNodes, 40, 1)});
-  const Settings settings = settings_with({"model.hidden=[5]", "model.dropout=0", "model.input_dropout=0", "train.precision=float", "split.rejoin=true"});
+  const Settings settings = settings_with(
+      {"model.hidden=[5]", "model.dropout=0", "model.input_dropout=0", "train.precision=float", "split.rejoin=true"});
   Dataset whole = graph.on(Comm());
   add_features(whole, kFeatures, false);
   const Matrix<float> pulls = random_matrix(kNodes, kWidth, Random(2));
@@ -75,7 +76,8 @@ TEST_CASE("the convolution is Kipf and Welling's, forwards and backwards, from s
     const auto reference = [&] {
       Matrix<double> x(kNodes, kFeatures);
       std::ranges::copy(whole.features.dense.flat(), x.data);
-      return convolved(graph, through(tensors[1].rows, through(tensors[0].rows, convolved(graph, std::move(x)), 0), -INFINITY));
+      return convolved(
+          graph, through(tensors[1].rows, through(tensors[0].rows, convolved(graph, std::move(x)), 0), -INFINITY));
     };
     CHECK(largest_difference(gathered(world(), Matrix<float>(encoder.encode_owned())), reference()) < 1e-5);
 
@@ -94,7 +96,9 @@ TEST_CASE("the convolution is Kipf and Welling's, forwards and backwards, from s
     check_descent(
         {tensors[0].rows, tensors[1].rows},
         [&] { return std::inner_product(pulls.data, pulls.data + (kNodes * kWidth), reference().data, 0.0); },
-        [&] { encoder.update({0, 1e-2, 0}); });
+        [&] {
+          encoder.update({0, 1e-2, 0});
+        });
   }
 }
 
@@ -124,10 +128,12 @@ TEST_CASE("the label loss has the gradients of its value, for one label a node o
       const double slope = (above - loss()) / 0.02;
       CHECK(std::abs(slope - d_rows(i, 1)) < 0.02);
     }
-    check_descent({weights}, [&] { return world().sum(loss()); }, [&] {
-      loss();
-      term.weights().update({0, 1e-2, 0});
-    });
+    check_descent(
+        {weights}, [&] { return world().sum(loss()); },
+        [&] {
+          loss();
+          term.weights().update({0, 1e-2, 0});
+        });
     CHECK(term.classifier().multiple == multiple);
   }
 }

@@ -1,4 +1,4 @@
-#include "run/newcomers.hpp"
+#include "run/new_edges.hpp"
 
 #include "core/error.hpp"
 #include "graph/convolution.hpp"
