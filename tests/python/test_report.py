@@ -112,6 +112,12 @@ def test_only_test_labels_are_scored_and_never_fitted(runs):
     assert scores.score_labels(run).micro_f1 == 0
 
 
+def test_labels_that_training_saw_are_not_scored(runs):
+    run = load_run(runs[0])
+    run.settings["loss.label_weight"] = "1"
+    assert scores.score_labels(run) is None
+
+
 def test_f1_is_scikit_learns():
     truth, predicted = np.random.default_rng(0).random((2, 200, 7)) < np.linspace(0.1, 0.6, 7)
     expected = [f1_score(truth, predicted, average=average) for average in ("micro", "macro")]

@@ -74,7 +74,7 @@ def link_metrics(run: Run) -> Column:
 
 def label_metrics(run: Run) -> Column:
     if (scores := score_labels(run)) is None:
-        return {}
+        return {"Protocol": "not scored: training saw the labels; hold out nodes"} if run.is_supervised else {}
     return {
         "Micro F1": f"{100 * scores.micro_f1:.1f}",
         "Macro F1": f"{100 * scores.macro_f1:.1f}",

@@ -56,6 +56,10 @@ class Run:
     def is_hyperbolic(self) -> bool:
         return self.settings["model.similarity"] in ("poincare", "lorentz")
 
+    @property
+    def is_supervised(self) -> bool:
+        return float(self.settings.get("loss.label_weight", 0)) > 0
+
     def vectors(self, nodes: Indices) -> Floats:
         return np.asarray(self._rows("vectors", nodes), dtype=np.float64)
 

@@ -35,7 +35,8 @@ def divide(run: Run, labelled: Indices) -> tuple[Indices, Indices, str]:
     for role, name in ((Role.TEST, "test nodes"), (Role.VALID, "validation nodes")):
         if (roles == role).any():
             return labelled[roles == Role.TRAIN], labelled[roles == role], name
-    fitted = sample(labelled, len(labelled) // 2)
+    # Supervised training saw the labels of all training nodes, which leaves none to score.
+    fitted = labelled if run.is_supervised else sample(labelled, len(labelled) // 2)
     return fitted, np.setdiff1d(labelled, fitted), "other nodes"
 
 
