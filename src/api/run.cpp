@@ -97,9 +97,8 @@ Run Run::train(MPI_Comm comm, const Graph& graph, const Path& folder, const std:
   check_compatibility(chosen);
   const int threads = chosen.threads.is_set() ? static_cast<int>(*chosen.threads) : available_cores(ranks);
   set_thread_count(threads);
-  RunFolder run(ranks, folder);
   Dataset dataset = api::assemble(ranks, graph, chosen);
-  Outcome outcome = krein::train(ranks, std::move(chosen), std::move(dataset), run);
+  Outcome outcome = krein::train(ranks, std::move(chosen), std::move(dataset), folder);
   return Run(std::make_shared<State>(State{ranks, threads, std::move(outcome.model)}));
 }
 

@@ -48,7 +48,8 @@ void check(const Arguments& arguments) {
 void evaluate(const Comm& comm, const Arguments& arguments) {
   check(arguments);
   const Model model = arguments.load(comm);
-  const auto [dataset, held] = io::GraphFile(comm, RunPaths{arguments.run}.graph()).read_split(model.nodes);
+  const auto [dataset, held] =
+      io::GraphFile(comm, open_run(comm, arguments.run, &RunPaths::graph)).read_split(model.nodes);
   const Index most = most_queries(arguments, model);
   std::string_view split = "held-out";
   SparseRows listed;

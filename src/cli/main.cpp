@@ -3,8 +3,11 @@
 #include <new>
 
 #include "cli/program.hpp"
+#include "cli/signals.hpp"
 #include "comm/job.hpp"
+#include "core/log.hpp"
 #include "core/parallel.hpp"
+#include "train/stop.hpp"
 
 namespace {
 
@@ -29,12 +32,16 @@ void add_commands(const cli::Command& program) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  cli::handle_signals();
   const Job job;
   try {
     job.require_joined();
     set_thread_count(available_cores(job.comm()));
     cli::run_program(job.comm(), argc, argv, add_commands);
     return EXIT_SUCCESS;
+  } catch (const Stopped& stop) {
+    note("{}", stop.what());
+    return cli::kStoppedStatus;
   } catch (const std::bad_alloc&) {
     job.report_failure("out of memory; spread the job over more hosts", EXIT_FAILURE);
   } catch (const std::exception& error) {

@@ -73,7 +73,7 @@ SparseRows edges_to_exclude(const Comm& comm, const Arguments& arguments, const 
     edges = edges.rows() == 0 ? std::move(more) : merge_edges(edges, more);
   };
   if (arguments.exclude_known) {
-    auto [dataset, held] = io::GraphFile(comm, RunPaths{arguments.run}.graph()).read_split(model.nodes);
+    auto [dataset, held] = io::GraphFile(comm, open_run(comm, arguments.run, &RunPaths::graph)).read_split(model.nodes);
     for (SparseRows* known : {&dataset.edges, &held.valid, &held.test}) add(std::move(*known));
   }
   if (!arguments.exclude.empty())

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "core/error.hpp"
 #include "eval/format.hpp"
 #include "train/pipeline.hpp"
 
@@ -15,6 +16,7 @@ void add_train(const Command& program) {
   arguments->declare(command);
   command.required("--out", arguments->out, "The run folder");
   command.runs([arguments](const Comm& comm) {
+    if (arguments->out.empty()) fail("--out is empty; expected the name of a folder");
     const Outcome outcome = train(comm, arguments->settings(comm), arguments->out);
     for (const char* role : {"train", "valid", "test"}) {
       if (outcome.metrics.contains(role))

@@ -159,6 +159,15 @@ std::vector<Field> fields(Settings& s) {
     {"evaluate.queries", &s.evaluate.queries, "auto", at_least(0),
      "The evaluation at the end of training asks about at most this many nodes; 0 skips it.", kFree},
 
+    {"checkpoint.seconds", &s.checkpoint.seconds, "auto", at_least(0),
+     "The time between checkpoints. Auto: 5 minutes, or 100 times as long as the last one took, if that is more.", kFree},
+    {"checkpoint.steps", &s.checkpoint.steps, "0", at_least(0),
+     "Also saves a checkpoint at each multiple of this many steps; 0 does not.", kFree},
+    {"warm_start.from", &s.warm_start.from, "", {},
+     "A finished run whose model this one begins from. The rows of a table are matched by id."},
+    {"warm_start.freeze", &s.warm_start.freeze, "false", {},
+     "Whether the nodes of that run keep their vectors, so that only new nodes learn. For tables."},
+
     {"solve.tolerance", &s.solve.tolerance, "auto", between(0, 0.5),
      "Of an eigenvector's residual, the fall in stress, or the change in label scores. Auto: 1e-6; 1e-3 for `netmf`."},
     {"solve.iterations", &s.solve.iterations, "100000", at_least(1),

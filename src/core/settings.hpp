@@ -137,6 +137,16 @@ struct EvaluateSettings {
   Auto<Index> queries;
 };
 
+struct CheckpointSettings {
+  Auto<double> seconds;
+  Index steps{};
+};
+
+struct WarmStartSettings {
+  Path from;
+  bool freeze{};
+};
+
 struct SolveSettings {
   Auto<double> tolerance;
   Index iterations{};
@@ -161,6 +171,8 @@ struct Settings {
   TrainSettings train;
   ValidateSettings validate;
   EvaluateSettings evaluate;
+  CheckpointSettings checkpoint;
+  WarmStartSettings warm_start;
   SolveSettings solve;
   PropagateSettings propagate;
 

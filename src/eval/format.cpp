@@ -1,5 +1,6 @@
 #include "eval/format.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/log.hpp"
@@ -12,6 +13,15 @@ Json to_json(const Metrics& metrics) {
   json["queries"] = metrics.queries;
   json["sampled"] = metrics.sampled;
   return json;
+}
+
+Metrics metrics_from(const Json& json) {
+  Metrics metrics{.queries = json.at("queries"), .sampled = json.at("sampled")};
+  for (const auto& [name, value] : json.items()) {
+    // JSON has null for a number that is not finite.
+    if (name != "queries" && name != "sampled") metrics.values[name] = value.is_null() ? NAN : value.get<double>();
+  }
+  return metrics;
 }
 
 std::string describe(const Metrics& metrics) {

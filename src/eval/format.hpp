@@ -9,6 +9,7 @@ namespace krein {
 using Json = nlohmann::ordered_json;
 
 Json to_json(const Metrics& metrics);
+Metrics metrics_from(const Json& json);
 
 /// "auc 93.10  rank 12.3 ...", saying so if the queries were a sample.
 std::string describe(const Metrics& metrics);

@@ -41,6 +41,8 @@ void AtomicFile::write(std::string_view bytes) {
   }
 }
 
+void AtomicFile::start_sync() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 void AtomicFile::commit() {
   if (fsync(descriptor_) != 0 || rename(draft_.c_str(), path_.c_str()) != 0) fail_with_errno("write", path_);
   draft_.clear();
@@ -67,6 +69,12 @@ std::string read_file(const Path& path, Index limit) {
   }
   if (!file.eof()) fail_with_errno("read", path);
   return content;
+}
+
+void make_folder(const Path& path) {
+  std::error_code error;
+  if (create_directories(path, error)) sync(path / "..");
+  if (error) fail("cannot create {}: {}", path.string(), error.message());
 }
 
 void sync(const Path& path) {

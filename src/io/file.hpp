@@ -20,6 +20,10 @@ class AtomicFile {
   const Path& draft() const { return draft_; }
 
   void write(std::string_view bytes);
+
+  /// Has the disk start on what is written so far, without waiting, so that `commit` has little left to wait for.
+  void start_sync() const;
+
   void commit();
 
  private:
@@ -38,6 +42,9 @@ void require_absent(const Path& path);
 
 /// Fails on a file of more than `limit` bytes.
 std::string read_file(const Path& path, Index limit);
+
+/// With its parents, and durably.
+void make_folder(const Path& path);
 
 /// Makes a file's content, or a folder's list of names, durable.
 void sync(const Path& path);

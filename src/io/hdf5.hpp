@@ -101,4 +101,7 @@ class Hdf5Reader {
   std::int64_t file_ = -1;
 };
 
+/// Fails if the file's /format is later than `newest`.
+void require_format(const Hdf5Reader& file, Index newest);
+
 }  // namespace krein::io

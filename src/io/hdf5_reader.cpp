@@ -95,4 +95,11 @@ Strings Hdf5Reader::read_strings(const std::string& name, Range range) const {
 
 std::string Hdf5Reader::read_text(const std::string& name) const { return std::string(read_strings(name, {0, 1})[0]); }
 
+void require_format(const Hdf5Reader& file, Index newest) {
+  const Index format = file.read_list<Index>("format").at(0);
+  if (format <= newest) return;
+  fail("{} has format {}, from a later version of Krein; this one reads up to {}", file.path().string(), format,
+       newest);
+}
+
 }  // namespace krein::io

@@ -13,6 +13,7 @@ using hdf5::checked;
 using hdf5::Handle;
 
 constexpr Index kPieceBytes = Index{1} << 20U;
+constexpr Index kPiecesToSync = 16;
 constexpr Index kPieceStrings = Index{1} << 16U;
 
 /// Calls `visit(rank, rows)` for every piece of every rank, in file order.
@@ -39,6 +40,7 @@ struct Hdf5Writer::File {
   std::optional<Handle> handle;
   std::optional<Handle> dataset;
   std::optional<std::string> error;
+  Index writes = 0;
 
   template <class Work>
   void attempt(const Work& work) {
@@ -65,6 +67,7 @@ struct Hdf5Writer::File {
     attempt([&] {
       checked(H5Dwrite(*dataset, type, hdf5::dataspace(rows.size(), cols, cols == 1 ? 1 : 2),
                        hdf5::selected_rows(*dataset, rows, cols), H5P_DEFAULT, data));
+      if (++writes % kPiecesToSync == 0) target->start_sync();
     });
   }
 

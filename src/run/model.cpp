@@ -83,9 +83,7 @@ void save_model(const Comm& comm, const Model& model, const Path& path) {
 Model load_model(const Comm& comm, const Path& path) {
   const io::Hdf5Reader file(path);
   const auto read_whole = [&](const std::string& name) { return file.read_rows<float>(name, {0, file.rows(name)}); };
-  if (const Index format = file.read_list<Index>("format").at(0); format > kFormat) {
-    fail("{} has format {}, from a later version of Krein; this one reads up to {}", path.string(), format, kFormat);
-  }
+  io::require_format(file, kFormat);
   Model model;
   model.settings = config::make_settings(config::parse_yaml(file.read_text("config"), path));
   const Buffer<Index> form = file.read_list<Index>("data_form", {0, 3});
@@ -111,14 +109,10 @@ Model load_model(const Comm& comm, const Path& path) {
 }
 
 Model load_run(const Comm& comm, const Path& folder) {
-  const RunPaths paths{folder};
-  comm.on_root([&] {
-    if (!exists(paths.config())) fail("{} is not a run folder: it has no config.yaml", folder.string());
-    if (!exists(paths.model())) fail("{} has no model yet: its training has not finished", folder.string());
-  });
+  const Path path = open_run(comm, folder, &RunPaths::model);
   Model model;
-  comm.agree([&] { model = load_model(comm, paths.model()); });
-  model.graph_file = paths.graph();
+  comm.agree([&] { model = load_model(comm, path); });
+  if (model.settings.model.encoder.is("gcn")) model.graph_file = open_run(comm, folder, &RunPaths::graph);
   return model;
 }
 

@@ -32,6 +32,11 @@ void check_split(const Settings& s) {
             "split.valid and split.test leave nothing to train on");
 }
 
+void check_warm_start(const Settings& s) {
+  refuse_if(s.warm_start.freeze && s.warm_start.from.empty(), "warm_start.freeze needs warm_start.from");
+  refuse_if(!s.warm_start.from.empty() && !s.takes_steps(), "warm_start.from needs method: link, deepwalk or node2vec");
+}
+
 void check_model(const Settings& s) {
   const bool has_hidden = is_other_than(s.model.hidden, {});
   refuse_if(has_hidden && (s.model.encoder.is("table") || s.model.encoder.is("linear")),
@@ -99,6 +104,7 @@ void check_solver(const Settings& s) {
 
 void check_compatibility(const Settings& settings) {
   check_split(settings);
+  check_warm_start(settings);
   if (!settings.takes_steps()) return check_solver(settings);
   check_model(settings);
   check_loss(settings);

@@ -7,15 +7,16 @@
 #include "eval/format.hpp"
 #include "eval/protocol.hpp"
 #include "graph/split.hpp"
-#include "io/graph_file.hpp"
 #include "io/load.hpp"
 #include "io/predictions.hpp"
-#include "run/export.hpp"
+#include "run/warm_start.hpp"
 #include "solve/solve.hpp"
 #include "train/compatibility.hpp"
 #include "train/defaults.hpp"
-#include "train/divergence.hpp"
+#include "train/finite.hpp"
+#include "train/loop.hpp"
 #include "train/progress_display.hpp"
+#include "train/stop.hpp"
 
 namespace krein {
 namespace {
@@ -23,15 +24,14 @@ namespace {
 /// One run, from the split to the files.
 class Pipeline {
  public:
-  Pipeline(const Comm& comm, Settings settings, Dataset dataset, const RunFolder& folder, double load_seconds)
-      : comm_(comm),
-        settings_(std::move(settings)),
-        dataset_(std::move(dataset)),
-        folder_(folder),
-        load_seconds_(load_seconds) {}
+  Pipeline(const Comm& comm, Settings settings, Dataset dataset, Journal& journal)
+      : comm_(comm), settings_(std::move(settings)), dataset_(std::move(dataset)), journal_(journal) {}
 
   Outcome run() {
     prepare();
+    if (journal_.is_complete(settings_)) return stored_outcome();
+    scale_features();
+    times_["load"] = journal_.job_seconds();
     settings_.takes_steps() ? take_steps() : solve();
     finish_model();
     evaluate();
@@ -40,9 +40,9 @@ class Pipeline {
   }
 
  private:
-  double seconds() const { return load_seconds_ + watch_.seconds(); }
-
   void prepare() {
+    journal_.identify(dataset_);
+    if (!settings_.warm_start.from.empty() && !journal_.stored()) warm_start_.emplace(comm_, settings_);
     choose_split(comm_, dataset_, settings_);
     if (*settings_.model.encoder != "table" && dataset_.features.dim == 0)
       fail("{} needs --features",
@@ -51,23 +51,41 @@ class Pipeline {
     held_ = split_dataset(comm_, settings_, dataset_);
     choose_training(comm_, dataset_, settings_);
     check_compatibility(settings_);
-    outcome_.model.scaling = Scaling::fit(comm_, *settings_.data.scaling, dataset_.features, dataset_.roles);
-    outcome_.model.scaling.apply(dataset_.features);
-    times_["load"] = seconds();
+  }
+
+  Outcome stored_outcome() const {
+    note("{} is finished already{}", journal_.paths().folder.string(),
+         settings_.takes_steps() ? "; a larger train.steps would extend it" : "");
+    Outcome outcome{load_run(comm_, journal_.paths().folder)};
+    const Json summary = Json::parse(journal_.stored()->record.summary);
+    for (const char* role : {"train", "valid", "test"}) {
+      if (summary.contains(role)) outcome.metrics[role] = metrics_from(summary.at(role));
+    }
+    return outcome;
+  }
+
+  /// A resumed run does not fit them again: sums over other ranks would round differently.
+  void scale_features() {
+    Scaling& scaling = outcome_.model.scaling;
+    scaling = journal_.stored() ? journal_.stored()->record.scaling
+                                : Scaling::fit(comm_, *settings_.data.scaling, dataset_.features, dataset_.roles);
+    if (warm_start_) warm_start_->keep_scaling(dataset_.features, scaling);
+    scaling.apply(dataset_.features);
   }
 
   /// Once all settings are settled.
-  void begin() {
+  void announce() {
     describe_plan(comm_, settings_, dataset_, held_);
     outcome_.model.similarity = make_similarity(settings_.model);
-    folder_.begin(settings_);
   }
 
   void solve() {
+    journal_.begin(settings_, outcome_.model.scaling, nullptr);
     const Stopwatch watch;
     solve::Solution solution = solve::by_method(comm_, settings_, dataset_);
     times_["solve"] = watch.seconds();
-    begin();
+    journal_.begin(settings_, outcome_.model.scaling, nullptr);  // with what the solver chose
+    announce();
     Model& model = outcome_.model;
     model.outputs = std::move(solution.vectors);
     model.eigenvalues.assign(solution.eigenvalues.begin(), solution.eigenvalues.end());
@@ -82,19 +100,17 @@ class Pipeline {
   }
 
   void take_steps() {
-    begin();
+    announce();
     Model& model = outcome_.model;
     Trainer trainer(comm_, settings_, dataset_, held_, *model.similarity);
-    ProgressDisplay display(settings_, trainer.progress());
-    while (!trainer.is_done()) {
-      const std::optional<Report> report = trainer.advance();
-      display.after_step();
-      if (!report) continue;
-      display.show(*report);
-      Json row{{"step", report->step}, {"seconds", seconds()}, {"loss", report->loss}, {"rate", report->rate}};
-      if (!report->valid.values.empty()) row["valid"] = to_json(report->valid);
-      folder_.append_metrics(row.dump());
+    if (warm_start_) {
+      warm_start_->fill(dataset_.nodes, trainer.step().tensors());
+      warm_start_.reset();
+      trainer.step().refresh();
     }
+    journal_.begin(settings_, model.scaling, &trainer);
+    unsaved_.emplace();
+    times_["checkpoint"] = run_steps(settings_, trainer, journal_);
 
     summary_["step"] = trainer.progress().step;
     summary_["selected_step"] = trainer.select();
@@ -105,6 +121,7 @@ class Pipeline {
     }
     model.exposure = trainer.exposure();
     model.classifier = trainer.step().classifier();
+    journal_.save_last_state(trainer);
     model.outputs = trainer.step().encoder().release_owned();
   }
 
@@ -126,17 +143,15 @@ class Pipeline {
 
   void finish_model() {
     Model& model = outcome_.model;
-    const auto is_finite = [](const Matrix<float>& matrix) {
-      return std::ranges::all_of(matrix.flat(), [](float value) { return std::isfinite(value); });
-    };
-    if (comm_.any(!is_finite(model.outputs) || !std::ranges::all_of(model.layers, is_finite))) {
-      throw Divergence("the model is not finite; lower train.rate, or scale the features or weights");
-    }
+    require_finite(comm_, model.outputs, "the embedding");
+    require_finite(comm_, as_column(model.similarity->lambda), "lambda");
+    for (const Matrix<float>& layer : model.layers) require_finite(comm_, layer, "the network");
     model.settings = settings_;
     model.data = DataForm::of(dataset_);
     model.nodes = dataset_.nodes;
-    model.graph_file = folder_.paths().graph();
-    model.centre_on(comm_, dataset_.roles);
+    if (journal_.has_folder()) model.graph_file = journal_.paths().graph();
+    model.centre = Matrix<float>(1, model.similarity->shape.width);
+    if (!settings_.warm_start.freeze) model.centre_on(comm_, dataset_.roles);
     if (!model.similarity->learns_lambda) return;
     const auto positive = std::ranges::count_if(model.similarity->lambda, [](float weight) { return weight > 0; });
     const auto negative = std::ranges::count_if(model.similarity->lambda, [](float weight) { return weight < 0; });
@@ -160,7 +175,8 @@ class Pipeline {
 
   void predict_labels() {
     const Predictions predictions = outcome_.model.predict(outcome_.model.outputs);
-    io::write_predictions(comm_, folder_.paths().predictions(), dataset_.nodes, predictions);
+    if (journal_.has_folder())
+      io::write_predictions(comm_, journal_.paths().predictions(), dataset_.nodes, predictions);
     for (const auto& [role, name] :
          {std::pair{Role::kTrain, "train"}, {Role::kValid, "valid"}, {Role::kTest, "test"}}) {
       const LabelMetrics labels = measure_labels(comm_, predictions, dataset_, role);
@@ -173,14 +189,11 @@ class Pipeline {
 
   void save() {
     const Stopwatch watch;
-    const Model& model = outcome_.model;
-    io::write_graph_file(comm_, folder_.paths().graph(), dataset_, held_, *settings_.model.encoder == "gcn");
-    save_model(comm_, model, folder_.paths().model());
-    export_hdf5(comm_, model, model.nodes, model.outputs, folder_.paths().embeddings());
+    journal_.save_results(outcome_.model, dataset_, held_);
     times_["save"] = watch.seconds();
-    times_["total"] = seconds();
+    times_["total"] = journal_.job_seconds();
     summary_["time"] = times_;
-    folder_.append_metrics(summary_.dump());
+    journal_.finish(summary_);
 
     std::string spent;
     for (const auto& [name, value] : times_.items())
@@ -192,9 +205,9 @@ class Pipeline {
   Settings settings_;
   Dataset dataset_;
   HeldOut held_;
-  const RunFolder& folder_;
-  double load_seconds_;
-  Stopwatch watch_;
+  Journal& journal_;
+  std::optional<WarmStart> warm_start_;
+  std::optional<UnsavedWork> unsaved_;
   Outcome outcome_;
   Json summary_{{"final", true}};
   Json times_;
@@ -203,15 +216,16 @@ class Pipeline {
 }  // namespace
 
 Outcome train(const Comm& comm, Settings settings, const Path& folder) {
-  const Stopwatch watch;
   check_compatibility(settings);
-  const RunFolder run(comm, folder);
+  Journal journal(comm, folder, settings);
   Dataset dataset = io::load_dataset(comm, settings);
-  return train(comm, std::move(settings), std::move(dataset), run, watch.seconds());
+  return Pipeline(comm, std::move(settings), std::move(dataset), journal).run();
 }
 
-Outcome train(const Comm& comm, Settings settings, Dataset dataset, const RunFolder& folder, double load_seconds) {
-  return Pipeline(comm, std::move(settings), std::move(dataset), folder, load_seconds).run();
+Outcome train(const Comm& comm, Settings settings, Dataset dataset, const Path& folder) {
+  check_compatibility(settings);
+  Journal journal(comm, folder, settings);
+  return Pipeline(comm, std::move(settings), std::move(dataset), journal).run();
 }
 
 }  // namespace krein

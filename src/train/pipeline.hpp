@@ -3,9 +3,10 @@
 #include <map>
 
 #include "eval/metrics.hpp"
-#include "run/folder.hpp"
 #include "run/model.hpp"
 
+// Both choose what the user left open, split, train, evaluate and write the run. A folder that holds a run already is
+// continued, and an empty path writes nothing. They are collective, and throw `Stopped` after `request_stop`.
 namespace krein {
 
 struct Outcome {
@@ -13,10 +14,9 @@ struct Outcome {
   std::map<std::string, Metrics> metrics;  ///< under "valid", "test" or "train"
 };
 
-/// `krein train`: reads the data and trains on it. Collective.
+/// `krein train`: reads the data that the settings name.
 Outcome train(const Comm& comm, Settings settings, const Path& folder);
 
-/// Chooses what the user left open, splits, trains, evaluates and writes the run. Collective.
-Outcome train(const Comm& comm, Settings settings, Dataset dataset, const RunFolder& folder, double load_seconds = 0);
+Outcome train(const Comm& comm, Settings settings, Dataset dataset, const Path& folder = {});
 
 }  // namespace krein

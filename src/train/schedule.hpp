@@ -30,6 +30,13 @@ struct Schedule {
                             : rise * level * static_cast<double>(end - step) / static_cast<double>(end - cool_from);
   }
 
+  /// The budget has risen: go on as if it had always been that large, but without warming up again.
+  void extend(const Settings& settings) {
+    const Index warmed = warm_steps;
+    *this = planned(settings);
+    warm_steps = warmed;
+  }
+
   /// Validation has stopped improving: finish within this many more steps.
   void cut(Index step, Index remaining) {
     is_cut = true;

@@ -1,5 +1,7 @@
 #include "train/trainer.hpp"
 
+#include <array>
+
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
@@ -72,7 +74,10 @@ void Trainer::take_step() {
   const double sampling_messages = seconds_of(comm_.traffic());
   effort_.sample += watch.lap() - (sampling_messages - seconds_of(before));
 
-  const double loss = comm_.sum(step_.gradient(progress_.step, batch_));
+  std::array sums{step_.gradient(progress_.step, batch_), votes_.save ? 1.0 : 0.0, votes_.stop ? 1.0 : 0.0};
+  comm_.all_reduce(std::span<double>(sums));
+  votes_ = {sums[1] > 0, sums[2] > 0};
+  const double loss = sums[0];
   if (!std::isfinite(loss)) {
     throw Divergence(
         fmt::format("the loss is not finite at step {}; lower train.rate (now {}), or scale the features or weights",

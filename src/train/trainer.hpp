@@ -29,6 +29,12 @@ struct Report {
   Metrics valid;
 };
 
+/// What is to follow a step. Clocks and signals differ between ranks, so these travel with the sum of the loss.
+struct Votes {
+  bool save = false;
+  bool stop = false;
+};
+
 /// One rank's time in steps, and what they did.
 struct Effort {
   Index steps = 0;
@@ -52,6 +58,9 @@ class Trainer {
   /// Puts back the weights that validated best, unless the last ones have learned from the validation data too.
   /// Returns the step that they are from.
   Index select();
+
+  /// This rank's before a step, and any rank's after it.
+  Votes& votes() { return votes_; }
 
   const Progress& progress() const { return progress_; }
   const Effort& effort() const { return effort_; }
@@ -83,6 +92,7 @@ class Trainer {
   Question question_;
   std::vector<Matrix<float>> best_weights_;  ///< one for each weight tensor, if they are kept
   Progress progress_;
+  Votes votes_;
   Effort effort_;
 };
 

@@ -117,8 +117,7 @@ class Search {
       io::write_file(folder_ / "krein.tune", "");
     });
     try {
-      RunFolder folder(comm_, path);
-      Outcome outcome = train(comm_, std::move(settings), std::move(dataset), folder);
+      Outcome outcome = train(comm_, std::move(settings), std::move(dataset), path);
       const Settings& chosen = outcome.model.settings;
       metric_.otherwise(chosen.validate.metric.is_set() ? *chosen.validate.metric : "mrr");  // solvers choose none
       held_out_.otherwise(*chosen.split.kind);

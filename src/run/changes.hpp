@@ -1,0 +1,21 @@
+#pragma once
+
+#include "graph/dataset.hpp"
+#include "run/checkpoint.hpp"
+
+// What may differ between a stored run and the command that continues it. Each failure names all that differs.
+namespace krein {
+
+/// Gives the settings that are left `auto` the run's values, so that neither another machine nor a later version's
+/// defaults can change it. Fails if one that is not free has changed.
+void adopt_settings(const Record& stored, const Path& folder, Settings& settings);
+
+/// As `Record::fingerprint`. Collective.
+std::string describe_data(const Comm& comm, const Dataset& dataset);
+
+void require_same_data(const Record& stored, const Path& folder, const std::string& fingerprint);
+
+/// Whether the budget is now larger. Fails if it is smaller.
+bool is_extended(const Record& stored, const Path& folder, const Settings& settings);
+
+}  // namespace krein

@@ -1,0 +1,115 @@
+#include "train/journal.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/log.hpp"
+#include "io/graph_file.hpp"
+#include "run/changes.hpp"
+#include "run/export.hpp"
+#include "train/finite.hpp"
+
+namespace krein {
+
+static void to_json(nlohmann::json& json, const Metrics& metrics) { json = to_json(metrics); }
+static void from_json(const nlohmann::json& json, Metrics& metrics) { metrics = metrics_from(json); }
+
+// These names are part of the checkpoint format. Doubles are written so that they read back to the same bits.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, warm_steps, cool_from, end, rejoin_at, level, is_cut)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, step, schedule, loss_sum, loss_steps, best_step, best, stale, has_rejoined)
+
+Journal::Journal(const Comm& comm, const Path& folder, Settings& settings) : comm_(comm), record_{.request = settings} {
+  if (folder.empty()) return;
+  stored_ = find_checkpoint(comm, folder_.emplace(comm, folder));
+  if (!stored_) return;
+  adopt_settings(stored_->record, folder, settings);
+  record_.request = stored_->record.request;
+  record_.metrics = stored_->record.metrics;
+}
+
+void Journal::identify(const Dataset& dataset) {
+  if (!folder_) return;
+  record_.fingerprint = describe_data(comm_, dataset);
+  if (stored_) require_same_data(stored_->record, paths().folder, record_.fingerprint);
+}
+
+bool Journal::is_complete(const Settings& settings) const {
+  return stored_ && !is_extended(stored_->record, paths().folder, settings) && stored_->has_results;
+}
+
+void Journal::begin(const Settings& settings, const Scaling& scaling, Trainer* trainer) {
+  if (!folder_) return;
+  record_.settings = settings;
+  record_.scaling = scaling;
+  if (stored_ && trainer != nullptr) restore(*trainer);
+  folder_->begin(settings, record_.metrics);
+}
+
+void Journal::restore(Trainer& trainer) {
+  auto progress = nlohmann::json::parse(stored_->record.progress).get<Progress>();
+  note("resuming from step {}, in {}", format_count(progress.step), stored_->file.string());
+  const bool extends = is_extended(stored_->record, paths().folder, record_.settings);
+  if (extends) {
+    progress.schedule.extend(record_.settings);
+    progress.stale = 0;
+    note("the budget rises to {} steps{}", format_count(progress.schedule.end),
+         progress.has_rejoined ? "; the validation data has joined the training, so nothing will stop it early" : "");
+  }
+  read_tensors(comm_, *stored_, trainer.tensors());
+  trainer.restore(progress);
+  // A final state is about to lose its manifest, and a new budget must outlast this job.
+  if (stored_->is_final || extends) save_checkpoint(trainer);
+}
+
+void Journal::log(const Report& report) {
+  if (!folder_) return;
+  Json row{{"step", report.step}, {"seconds", run_seconds()}, {"loss", report.loss}, {"rate", report.rate}};
+  if (!report.valid.values.empty()) row["valid"] = to_json(report.valid);
+  const std::string line = row.dump() + '\n';
+  record_.metrics += line;
+  folder_->append_metrics(line);
+}
+
+void Journal::write_state(io::Hdf5Writer& file, const Progress& progress, const Tensors& tensors) {
+  for (const Tensor& tensor : tensors) {
+    require_finite(comm_, tensor.rows, fmt::format("{} at step {}", tensor.name, progress.step));
+  }
+  write_tensors(comm_, file, tensors);
+  record_.progress = nlohmann::json(progress).dump();
+  record_.seconds = run_seconds();
+}
+
+void Journal::save_checkpoint(const Trainer& trainer) {
+  if (!folder_) return;
+  folder_->add_checkpoint(trainer.progress().step, [&](const Path& path) {
+    io::Hdf5Writer file(comm_, path);
+    write_state(file, trainer.progress(), trainer.tensors());
+    write_record(file, record_);
+    file.commit();
+  });
+}
+
+void Journal::save_last_state(const Trainer& trainer) {
+  if (!folder_) return;
+  Tensors tensors = trainer.tensors();
+  std::erase_if(tensors, is_in_model);
+  write_state(last_state_.emplace(comm_, paths().state()), trainer.progress(), tensors);
+}
+
+void Journal::save_results(const Model& model, const Dataset& dataset, const HeldOut& held) const {
+  if (!folder_) return;
+  io::write_graph_file(comm_, paths().graph(), dataset, held, model.settings.model.encoder.is("gcn"));
+  save_model(comm_, model, paths().model());
+  export_hdf5(comm_, model, model.nodes, model.outputs, paths().embeddings());
+}
+
+void Journal::finish(const Json& summary) {
+  if (!folder_) return;
+  record_.summary = summary.dump();
+  if (!last_state_) last_state_.emplace(comm_, paths().state());
+  write_record(*last_state_, record_);
+  last_state_->commit();
+  folder_->append_metrics(record_.summary + '\n');
+  folder_->finish();
+}
+
+}  // namespace krein

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/stopwatch.hpp"
+#include "eval/format.hpp"
+#include "run/checkpoint.hpp"
+#include "run/model.hpp"
+#include "train/trainer.hpp"
+
+namespace krein {
+
+/// What a run takes from its folder and leaves in it, in the order of the methods. Without a folder it keeps nothing.
+/// Every call but the accessors is collective.
+class Journal {
+ public:
+  /// If the folder holds a run, `settings` become those that continue it.
+  Journal(const Comm& comm, const Path& folder, Settings& settings);
+
+  bool has_folder() const { return folder_.has_value(); }
+  const RunPaths& paths() const { return folder_->paths(); }
+
+  /// What the run goes on from, if anything.
+  const std::optional<Checkpoint>& stored() const { return stored_; }
+
+  /// Of this job, and with those before it.
+  double job_seconds() const { return watch_.seconds(); }
+  double run_seconds() const { return (stored_ ? stored_->record.seconds : 0) + job_seconds(); }
+
+  /// Takes the data as it was read. Fails unless it is the stored run's.
+  void identify(const Dataset& dataset);
+
+  /// Whether the folder already has all that these resolved settings ask for.
+  bool is_complete(const Settings& settings) const;
+
+  /// Puts a trainer where the stored run stood, and starts writing. A direct method has no trainer.
+  void begin(const Settings& settings, const Scaling& scaling, Trainer* trainer);
+
+  void log(const Report& report);
+  void save_checkpoint(const Trainer& trainer);
+
+  /// Takes what an extension of the run would need and the model lacks, before the trainer is spent.
+  void save_last_state(const Trainer& trainer);
+
+  void save_results(const Model& model, const Dataset& dataset, const HeldOut& held) const;
+  void finish(const Json& summary);
+
+ private:
+  void restore(Trainer& trainer);
+  void write_state(io::Hdf5Writer& file, const Progress& progress, const Tensors& tensors);
+
+  Comm comm_;
+  Stopwatch watch_;
+  std::optional<RunFolder> folder_;
+  std::optional<Checkpoint> stored_;
+  Record record_;
+  std::optional<io::Hdf5Writer> last_state_;
+};
+
+}  // namespace krein

@@ -1,0 +1,47 @@
+#include "train/loop.hpp"
+
+#include "core/log.hpp"
+#include "train/progress_display.hpp"
+#include "train/stop.hpp"
+
+namespace krein {
+namespace {
+
+/// Five minutes, or as long as keeps saving to a hundredth of the time.
+double interval(const CheckpointSettings& settings, double last_save_seconds) {
+  return settings.seconds.is_set() ? *settings.seconds : std::max(300.0, 100 * last_save_seconds);
+}
+
+}  // namespace
+
+double run_steps(const Settings& settings, Trainer& trainer, Journal& journal) {
+  const Progress& progress = trainer.progress();
+  ProgressDisplay display(settings, progress);
+  Stopwatch since_saved;
+  double save_seconds = 0;
+  double all_save_seconds = 0;
+  while (!trainer.is_done()) {
+    Votes& votes = trainer.votes();
+    votes = {since_saved.seconds() >= interval(settings.checkpoint, save_seconds), take_stop_request()};
+    const std::optional<Report> report = trainer.advance();
+    display.after_step();
+    if (report) {
+      display.show(*report);
+      journal.log(*report);
+    }
+    const bool is_due = settings.checkpoint.steps > 0 && progress.step % settings.checkpoint.steps == 0;
+    if (!votes.stop && (trainer.is_done() || !(votes.save || is_due))) continue;
+
+    since_saved.lap();
+    journal.save_checkpoint(trainer);
+    save_seconds = since_saved.lap();
+    all_save_seconds += save_seconds;
+    if (!votes.stop) continue;
+    throw Stopped(fmt::format("stopped at step {} of {}{}", format_count(progress.step),
+                              format_count(progress.schedule.end),
+                              journal.has_folder() ? " and saved; the same command resumes" : ""));
+  }
+  return all_save_seconds;
+}
+
+}  // namespace krein
