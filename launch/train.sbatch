@@ -1,0 +1,39 @@
+#!/bin/bash
+# Trains under SLURM, saving before each time limit and requeueing itself until the run is done.
+# Usage: sbatch [SBATCH OPTION]... launch/train.sbatch [CONFIG.yaml] --edges F --out RUN [--set key=value]...
+# KREIN names the program. KREIN_LAUNCHER is srun (the default) or mpirun. Options of sbatch override these:
+#SBATCH --job-name=krein
+#SBATCH --time=04:00:00
+#SBATCH --signal=B:USR1@300
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -euo pipefail
+
+threads=${SLURM_CPUS_PER_TASK:-1}
+export OMP_NUM_THREADS=$threads
+case ${KREIN_LAUNCHER:-srun} in
+  # Since SLURM 22.05 srun does not inherit --cpus-per-task.
+  srun) launcher=(srun --mpi=pmix --kill-on-bad-exit --cpus-per-task="$threads") ;;
+  mpirun) launcher=(mpirun -np "${SLURM_NTASKS:-1}" --map-by "slot:PE=$threads" --bind-to core -x OMP_NUM_THREADS) ;;
+  *)
+    echo "KREIN_LAUNCHER is '$KREIN_LAUNCHER', expected srun or mpirun" >&2
+    exit 2
+    ;;
+esac
+
+# The warning reaches only this shell, which runs no trap while a foreground command runs.
+"${launcher[@]}" "${KREIN:-krein}" train "$@" &
+job=$!
+trap 'interrupted=true; kill -USR1 "$job" || true' USR1
+interrupted=true
+while $interrupted; do
+  interrupted=false status=0
+  wait "$job" || status=$?
+done
+
+# 75 says that the run is saved and unfinished. Any other failure would only happen again.
+if ((status == 75)); then
+  # One task of an array has the array's own id, which alone would name all of them.
+  scontrol requeue "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}"
+fi
+exit "$status"
