@@ -2,7 +2,7 @@
 #include <Eigen/Core>
 #include <stdexcept>
 
-#include "kernel/gemm.hpp"
+#include "kernel/gemm_library.hpp"
 
 namespace krein::kernel {
 namespace {
@@ -21,7 +21,7 @@ void oriented(Factor<float> factor, const Use& use) {
 
 }  // namespace
 
-void gemm(Factor<float> a, Factor<float> b, View<float> c, bool add) {
+void library_gemm(Factor<float> a, Factor<float> b, View<float> c, bool add) {
   if (!add) c.fill(0);
   oriented(a, [&](const auto& left) { oriented(b, [&](const auto& right) { mapped(c).noalias() += left * right; }); });
 }

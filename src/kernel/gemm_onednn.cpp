@@ -5,7 +5,7 @@
 #include <map>
 #include <oneapi/dnnl/dnnl.hpp>
 
-#include "kernel/gemm.hpp"
+#include "kernel/gemm_library.hpp"
 
 namespace krein::kernel {
 namespace {
@@ -98,7 +98,7 @@ void multiply(Factor<T> a, Factor<T> b, View<float> c, bool add) {
 
 }  // namespace
 
-void gemm(Factor<float> a, Factor<float> b, View<float> c, bool add) { multiply(a, b, c, add); }
+void library_gemm(Factor<float> a, Factor<float> b, View<float> c, bool add) { multiply(a, b, c, add); }
 void gemm(Factor<Bf16> a, Factor<Bf16> b, View<float> c, bool add) { multiply(a, b, c, add); }
 
 bool has_bf16() {

@@ -36,6 +36,20 @@ HWY_INLINE auto total(V lanes) {
   return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), lanes));
 }
 
+/// With as many vectors as lanes, lane j of the result is the total of vector j. A tree of pairwise sums takes three
+/// instructions a vector, against eight for `total`.
+template <int kCount, class V>
+HWY_INLINE V totals(const V* vectors) {
+  if constexpr (kCount == 1) {
+    return vectors[0];
+  } else {
+    const V low = totals<kCount / 2>(vectors);
+    const V high = totals<kCount / 2>(vectors + (kCount / 2));
+    // Found by their arguments, since Highway's scalar target has neither.
+    return hn::Add(ConcatEven(hn::DFromV<V>(), high, low), ConcatOdd(hn::DFromV<V>(), high, low));
+  }
+}
+
 /// All the lanes of a vector.
 template <class T>
 struct Whole {

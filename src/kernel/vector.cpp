@@ -85,7 +85,7 @@ void Convert(std::span<Bf16> out, In x) {
 /// The compiler vectorises this for each target.
 template <class To, class From>
 void Cast(std::span<To> out, std::span<const From> x) {
-#pragma omp simd
+#pragma omp simd simdlen(8)
   for (size_t i = 0; i < out.size(); ++i) out[i] = static_cast<To>(x[i]);
 }
 constexpr auto& Widen = Cast<double, float>;

@@ -136,7 +136,7 @@ void choose_steps(const Census& census, Settings& s) {
   if (*s.model.encoder != "table") {
     choose_for_network(census, s);
   } else {
-    s.model.similarity.otherwise("cosine");
+    s.model.similarity.otherwise("ips");
     is_hyperbolic(s) ? choose_for_hyperbolic_table(census, s) : choose_for_table(census, s);
   }
   s.model.hidden.otherwise({});

@@ -15,20 +15,22 @@ struct Hyperbolic : ByRow<Hyperbolic, double> {
       : ByRow(s, {*s.dim, *s.dim + 2, published, 0, Manifold::kHyperboloid}) {}
 
   static double time(kernel::In x) {
-    double square = 1;
-    for (const double coordinate : x) square += coordinate * coordinate;
-    return std::sqrt(square);
+    double square = 0;
+#pragma omp simd reduction(+ : square)
+    for (size_t k = 0; k < x.size(); ++k) square += double{x[k]} * x[k];  // NOLINT(modernize-loop-convert)
+    return std::sqrt(1 + square);
   }
   static double time_sign(Side side) { return side == Side::kLeft ? -1 : 1; }
 
   static void lift_row(Side side, kernel::In x, std::span<double> lifted) {
-    std::ranges::copy(x, lifted.begin());
+    kernel::convert(lifted.first(x.size()), x);
     lifted[x.size()] = time_sign(side) * time(x);
     lifted.back() = 1;
   }
 
   static void pull_row(Side side, Pull<double> row) {
     const double through_time = time_sign(side) * row.d_lifted[row.y.size()] / time(row.y);
+#pragma omp simd
     for (size_t k = 0; k < row.y.size(); ++k)
       row.d_y[k] = static_cast<float>(row.d_lifted[k] + (through_time * row.y[k]));
   }
