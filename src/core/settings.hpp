@@ -109,8 +109,8 @@ struct SampleSettings {
 };
 
 struct WalkSettings {
-  Index length{};
-  Index window{};
+  Auto<Index> length;
+  Auto<Index> window;
   double p{};
   double q{};
   bool hierarchical{};
@@ -179,7 +179,7 @@ struct Settings {
   bool walks() const { return method == "deepwalk" || method == "node2vec"; }
 
   /// Edges, or positions of walks.
-  Index samples_per_step() const { return *sample.batch * (walks() ? walk.length : 1); }
+  Index samples_per_step() const { return *sample.batch * (walks() ? *walk.length : 1); }
 
   /// Whether the method trains by steps; the others are solved directly.
   bool takes_steps() const { return method == "link" || walks(); }

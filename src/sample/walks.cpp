@@ -37,7 +37,7 @@ void WalkSampler::draw(Index step, Batch& batch) {
 
 bool WalkSampler::walk(Index first_walk, Block& block, Scratch& scratch) const {
   const Index walks = *settings_.sample.group;
-  const Index length = settings_.walk.length;
+  const Index length = *settings_.walk.length;
   const Index start_count = std::ssize(starts_);
   Buffer<Node>& nodes = block.anchors;
   nodes.resize(walks * length);
@@ -70,7 +70,7 @@ bool WalkSampler::walk(Index first_walk, Block& block, Scratch& scratch) const {
 /// here scaled to sum to 1 over a whole window.
 template <class AddPair>
 void WalkSampler::pair_up(Block& block, const Scratch& scratch, const AddPair& add_pair) const {
-  const Index window = settings_.walk.window;
+  const Index window = *settings_.walk.window;
   const Index positions = std::ssize(block.anchors);
   block.observed.clear();
   block.weights.clear();
@@ -96,7 +96,7 @@ void WalkSampler::use_negatives(Block& block, const Scratch& scratch, bool new_p
     block.weights.push_back(weight);
   });
   const Index walks = *settings_.sample.group;
-  const Index length = settings_.walk.length;
+  const Index length = *settings_.walk.length;
   block.negatives = {
       .count = walks, .groups = length, .members = walks, .anchor_step = 1, .negative_step = 1, .stride = length};
   block.excluded.resize(block.anchors.size());

@@ -26,9 +26,9 @@ Matrix<float> walk_factor(const Settings& settings, const Transition& walk, cons
   std::vector<double> scales;
   for (const double value : spectrum.values) {
     double sum = 0;
-    for (Index power = 0; power < settings.walk.window; ++power) sum = value * (1 + sum);
+    for (Index power = 0; power < *settings.walk.window; ++power) sum = value * (1 + sum);
     scales.push_back(
-        std::sqrt(std::max(0.0, sum / static_cast<double>(settings.walk.window)) * walk.volume / negatives));
+        std::sqrt(std::max(0.0, sum / static_cast<double>(*settings.walk.window)) * walk.volume / negatives));
   }
   Matrix<float> factor(walk.rows(), std::ssize(scales) + 1);
   for (Index row = 0; row < factor.rows; ++row) {

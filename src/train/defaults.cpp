@@ -44,19 +44,24 @@ void choose_for_walks(const Census& census, Settings& s) {
   s.model.similarity.otherwise("ips");
   s.model.context.otherwise(true);
   s.model.dim.otherwise(is_hyperbolic(s) ? 10 : 128);
+  // Past the typical distance, log n / log degree, a walk has forgotten its start and a pair is noise.
+  const double distance = std::log(census.nodes) / std::log(1.01 + (census.arcs / census.linked_nodes));
+  s.walk.window.otherwise(std::clamp<Index>(std::lround(1.4 * distance), 3, 10));
+  s.walk.length.otherwise(3 * *s.walk.window);
   s.loss.kind.otherwise("logistic");
   s.loss.negative_weight.otherwise(5);
   s.sample.group.otherwise(s.sample.negatives.is_set() && !s.walk.hierarchical ? *s.sample.negatives + 1 : 16);
-  s.sample.batch.otherwise(*s.sample.group * power_of_two(census.nodes / 2000, 4, 256));
+  s.sample.batch.otherwise(*s.sample.group * power_of_two(census.nodes / 1000, 8, 256));
   s.sample.batch = round_up(*s.sample.batch, *s.sample.group);
   s.sample.negatives = s.walk.hierarchical ? 0 : *s.sample.group - 1;
   s.sample.power = 1;
   s.sample.exclude_neighbors = false;
-  s.train.passes.otherwise(std::max(10.0, 2e4 / census.linked_nodes));
+  s.train.passes.otherwise(std::clamp(2e7 / census.linked_nodes, 100.0, 600.0) / static_cast<double>(*s.walk.length));
   s.train.cooldown.otherwise(1);
   if (*s.model.encoder != "table" || is_hyperbolic(s)) return;
-  s.train.rate.otherwise(0.2);
-  s.train.weight_decay.otherwise(0.02);
+  if (s.model.similarity.is("cosine")) return;
+  s.train.rate.otherwise(0.4);
+  s.train.weight_decay.otherwise(0.05);
 }
 
 void choose_for_network(const Census& census, Settings& s) {
@@ -97,8 +102,10 @@ void choose_for_table(const Census& census, Settings& s) {
   s.sample.group.otherwise(64);
   s.sample.negatives.otherwise(64);
   s.train.passes.otherwise(std::clamp(2e7 / census.arcs, 5.0, 100.0));
-  s.train.rate.otherwise(0.1);
-  s.train.weight_decay.otherwise(0);
+  // Only directions matter to the cosine, so its steps must be small beside the rows that it starts from.
+  const bool is_angular = s.model.similarity.is("cosine");
+  s.train.rate.otherwise(is_angular ? 0.005 : 0.15);
+  s.train.weight_decay.otherwise(s.loss.kind.is("softmax") && !is_angular ? 0.07 : 0);
 }
 
 /// The queries that a scan can answer within this many multiply-adds.
