@@ -85,6 +85,7 @@ Solution netmf(const Comm& comm, Settings& settings, const Dataset& dataset) {
   const Index dim = settle_dim(settings, 128, available, "this graph");
   settings.solve.rank.otherwise(std::max<Index>(256, 2 * dim));
   settings.solve.tolerance.otherwise(1e-3);
+  settings.walk.window.otherwise(10);
   settings.loss.negative_weight.otherwise(1);
   const Index count = std::min(*settings.solve.rank - 1, available);
   const Accuracy accuracy{*settings.solve.tolerance, settings.solve.iterations, settings.seed};
