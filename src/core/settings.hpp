@@ -89,13 +89,13 @@ struct ModelSettings {
   Auto<double> dropout;
   Auto<double> input_dropout;
   double negative_share{};
-  Auto<double> scale;
   Auto<bool> context;
 };
 
 struct LossSettings {
   Auto<std::string> kind;
   Auto<double> negative_weight;
+  Auto<double> scale;
   double label_weight{};
 };
 

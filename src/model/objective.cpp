@@ -34,7 +34,8 @@ class LiftedObjective final : public Objective {
   LiftedObjective(const Lift<Real>& lift, const LossSettings& settings)
       : lift_(lift),
         loss_(find_loss(*settings.kind)),
-        negative_weight_(static_cast<float>(*settings.negative_weight)) {}
+        negative_weight_(static_cast<float>(*settings.negative_weight)),
+        scale_(static_cast<float>(*settings.scale)) {}
 
   double evaluate(const Block& block, Rows rows, View<float> d_rows, kernel::Out d_lambda) override {
     const Index anchors = std::ssize(block.anchors);
@@ -91,10 +92,10 @@ class LiftedObjective final : public Objective {
     slopes_.resize(scores_.all.size());
     if constexpr (!kIsFloat) kernel::convert(scores_.all, wide_.all);
     const bool linked = lift_.link(scores_.all, slopes_);
-    if (lift_.scale != 1) kernel::scale(scores_.all, lift_.scale, scores_.all);
+    if (scale_ != 1) kernel::scale(scores_.all, scale_, scores_.all);
     for (const Index pair : block.excluded) scores_.negatives.data[pair] = loss_.neutral_score;
     const double loss = loss_.evaluate(block, negative_weight_, scores_.values(), d_scores_.values());
-    if (lift_.scale != 1) kernel::scale(d_scores_.all, lift_.scale, d_scores_.all);
+    if (scale_ != 1) kernel::scale(d_scores_.all, scale_, d_scores_.all);
     if (linked) kernel::multiply(d_scores_.all, d_scores_.all, slopes_);
     return loss;
   }
@@ -154,6 +155,7 @@ class LiftedObjective final : public Objective {
   const Lift<Real>& lift_;
   const Loss& loss_;
   float negative_weight_;
+  float scale_;
 
   Matrix<Real> left_, d_left_;    // anchors by lifted
   Matrix<Real> right_, d_right_;  // others by lifted

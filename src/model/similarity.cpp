@@ -40,7 +40,6 @@ constexpr std::array kSimilarities{
 void Similarity::score(kernel::Out products) const {
   Buffer<float> slopes(products.size());
   link(products, slopes);
-  kernel::scale(products, scale, products);
 }
 
 std::vector<std::string> similarity_names() {

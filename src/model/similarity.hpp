@@ -20,7 +20,7 @@ using Rows = std::span<const float* const>;
 
 /// Every similarity is a lift of each node, one dot product and an increasing link:
 ///
-///     g(y, y') = scale * link(left(y) . right(y'))
+///     g(y, y') = link(left(y) . right(y'))
 ///
 /// so a block of scores is one matrix product, and training, evaluation, search and the `mips` export share this one
 /// definition. The lifts are in `Lift`; a formula derives from `ByRow`.
@@ -34,12 +34,10 @@ class Similarity {
     Manifold manifold = Manifold::kFlat;
   };
 
-  Similarity(const ModelSettings& settings, Shape its_shape)
-      : shape(its_shape), scale(static_cast<float>(*settings.scale)) {}
+  explicit Similarity(Shape its_shape) : shape(its_shape) {}
   virtual ~Similarity() = default;
 
   const Shape shape;
-  const float scale;
 
   /// Distances far from the origin are lost in float.
   bool needs_double() const { return shape.manifold == Manifold::kHyperboloid; }

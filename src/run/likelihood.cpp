@@ -33,7 +33,7 @@ Buffer<float> estimate(const Comm& comm, const Model& model, std::span<const Arc
     };
     add(sources.row(i), targets.row(i));
     if (is_symmetric) add(targets.row(i), sources.row(i));
-    double value = std::exp(double{scores[i]}) * as_negative / as_edge;
+    double value = std::exp(*settings.loss.scale * scores[i]) * as_negative / as_edge;
     if (is_probability) value = *settings.sample.exclude_neighbors ? 1 / (1 + (1 / value)) : std::min(value, 1.0);
     const bool was_shown = as_negative > 0 && pairs[i].source != pairs[i].target;
     estimates[i] = was_shown ? static_cast<float>(value) : NAN;

@@ -12,8 +12,8 @@ namespace krein {
 namespace {
 
 /// The settings that give the weights their meaning.
-constexpr std::array kShape{"model.encoder", "model.similarity",     "model.dim",     "model.hidden",
-                            "model.scale",   "model.negative_share", "model.context", "data.scaling"};
+constexpr std::array kShape{"model.encoder",        "model.similarity", "model.dim",   "model.hidden",
+                            "model.negative_share", "model.context",    "data.scaling"};
 
 /// Rows are fetched this many at a time, so that the table is not held a third time.
 constexpr Index kRowsAtOnce = Index{1} << 16U;

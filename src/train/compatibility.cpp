@@ -55,6 +55,8 @@ void check_model(const Settings& s) {
 }
 
 void check_loss(const Settings& s) {
+  refuse_if(s.loss.kind.is("gaussian") && is_other_than(s.loss.scale, 1),
+            "the Gaussian loss fits the scores themselves, so loss.scale must be 1");
   refuse_if(s.sample.negatives.is(0) && is_other_than(s.loss.kind, "gaussian") && !s.walk.hierarchical,
             "without negatives every score would grow for ever; only loss.kind: gaussian can fit listed pairs alone");
   refuse_if(

@@ -3,36 +3,12 @@
 #include <bit>
 #include <cmath>
 
-#include "core/error.hpp"
 #include "kernel/gemm.hpp"
 #include "model/similarity.hpp"
+#include "train/census.hpp"
 
 namespace krein {
 namespace {
-
-/// The training graph in a few numbers.
-struct Census {
-  double nodes = 0;
-  double linked_nodes = 0;  ///< with an edge out
-  double arcs = 0;          ///< an undirected edge is two
-  double features = 0;      ///< that a node has, on average
-  bool is_sparse = false;
-};
-
-Census take_census(const Comm& comm, const Dataset& dataset) {
-  std::array<Index, 4> sums{0, 0, dataset.edges.entries(), 0};
-  for (Index row = 0; row < dataset.edges.rows(); ++row) {
-    if (dataset.roles[row] != Role::kTrain) continue;
-    sums[0] += 1;
-    sums[1] += dataset.edges.degree(row) > 0 ? 1 : 0;
-    sums[3] += dataset.features.is_sparse ? dataset.features.sparse.degree(row) : dataset.features.dim;
-  }
-  comm.all_reduce(std::span<Index>(sums));
-  if (sums[2] == 0) fail("no edge is left to train on; the graph has none, or the split holds them all out");
-  const auto nodes = static_cast<double>(sums[0]);
-  return {nodes, static_cast<double>(sums[1]), static_cast<double>(sums[2]), static_cast<double>(sums[3]) / nodes,
-          dataset.features.is_sparse};
-}
 
 Index power_of_two(double about, Index least, Index most) {
   return std::clamp(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(about))), least, most);
@@ -69,14 +45,24 @@ void choose_for_network(const Census& census, Settings& s) {
   s.model.similarity.otherwise("wips");
   s.model.dim.otherwise(100);
   s.model.hidden.otherwise(has_hidden ? std::vector<Index>{512} : std::vector<Index>{});
-  s.model.dropout.otherwise(has_hidden ? 0.4 : 0);
-  s.model.input_dropout.otherwise(census.is_sparse && census.features > 15 ? 0.4 : 0.1);
   s.loss.kind.otherwise("ranking");
+  // The fewer edges there are for each input, the sooner a network learns them by heart. A node needs a few features
+  // left to be recognised by, and values are fitted best without noise.
+  const double plenty = std::log(census.arcs / census.inputs);
+  const auto rate = [&](double wanted, double least, double most) {
+    return s.loss.kind.is("gaussian") ? 0
+                                      : std::round(20 * std::max(0.0, std::min(std::max(wanted, least), most))) / 20;
+  };
+  s.model.dropout.otherwise(has_hidden ? rate(0.45 - (0.04 * plenty), 0.2, 0.5) : 0);
+  s.model.input_dropout.otherwise(
+      rate(0.7 - (0.115 * plenty), 0.05, std::min(0.7, 1 - ((census.is_sparse ? 3 : 20) / census.features))));
+  s.data.scaling.otherwise(census.is_sparse ? (census.largest_feature > 10 ? "log" : "none") : "standardize");
   s.sample.batch.otherwise(power_of_two(census.nodes / 64, 256, 16384));
   s.sample.group.otherwise(128);
   s.sample.negatives.otherwise(128);
   s.sample.balance.otherwise(*s.loss.kind == "ranking" ? 1 : 0);
-  s.train.passes.otherwise(std::clamp(40 * census.linked_nodes, 3e5, std::max(3e5, 20 * census.arcs)) / census.arcs);
+  s.train.passes.otherwise(std::max({2e5, std::min(120 * census.linked_nodes, 1e7), 10 * census.linked_nodes}) /
+                           census.arcs);
   s.train.rate.otherwise(3e-3);
   s.train.weight_decay.otherwise(0);
   s.train.warmup.otherwise(0.02);
@@ -86,19 +72,22 @@ void choose_for_network(const Census& census, Settings& s) {
 void choose_for_hyperbolic_table(const Census& census, Settings& s) {
   s.model.dim.otherwise(10);
   s.loss.kind.otherwise("softmax");
-  s.sample.batch.otherwise(power_of_two(census.nodes / 16, 64, 65536));
+  s.sample.batch.otherwise(power_of_two(census.nodes / 64, 64, 65536));
   s.sample.group.otherwise(32);
   s.sample.negatives.otherwise(64);
-  s.train.passes.otherwise(std::clamp(5e7 / census.arcs, 10.0, 500.0));
-  s.train.rate.otherwise(0.05);
+  s.sample.power.otherwise(0.5);
+  // A sharp softmax attends to the nearest rivals, and keeps leaves from crowding at the rim.
+  if (s.loss.kind.is("softmax")) s.loss.scale.otherwise(4);
+  s.train.passes.otherwise(std::clamp(5e7 / census.arcs, 10.0, 300.0));
+  s.train.rate.otherwise(census.nodes > 5000 ? 0.2 : 0.05);
   s.train.weight_decay.otherwise(0);
-  s.train.warmup.otherwise(0.05);
+  s.train.warmup.otherwise(0.15);
 }
 
 void choose_for_table(const Census& census, Settings& s) {
   s.model.dim.otherwise(power_of_two(census.nodes / 2, 16, 128));
   s.loss.kind.otherwise("softmax");
-  s.sample.batch.otherwise(power_of_two(census.nodes / 16, 128, 65536));
+  s.sample.batch.otherwise(power_of_two(census.nodes / 128, 256, 65536));
   s.sample.group.otherwise(64);
   s.sample.negatives.otherwise(64);
   s.train.passes.otherwise(std::clamp(2e7 / census.arcs, 5.0, 100.0));
@@ -149,7 +138,7 @@ void choose_steps(const Census& census, Settings& s) {
   s.model.hidden.otherwise({});
   s.model.dropout.otherwise(0);
   s.model.input_dropout.otherwise(0);
-  s.model.scale.otherwise(*s.model.similarity == "cosine" && *s.loss.kind != "gaussian" ? 10 : 1);
+  s.loss.scale.otherwise(s.model.similarity.is("cosine") && !s.loss.kind.is("gaussian") ? 6 : 1);
   s.sample.power.otherwise(0);
   s.sample.exclude_neighbors.otherwise(*s.loss.kind != "poisson");
   s.sample.balance.otherwise(0);
@@ -167,7 +156,6 @@ void choose_steps(const Census& census, Settings& s) {
 /// The solvers choose K and their own settings, since those depend on what they find.
 void choose_for_solver(const Census& census, Settings& s) {
   s.model.similarity.otherwise(s.method == "mds" ? "euclidean" : "cosine");
-  s.model.scale.otherwise(1);
   s.model.hidden.otherwise({});
   s.validate.queries.otherwise(std::clamp<Index>(static_cast<Index>(1e8 / census.nodes), 500, 5000));
   s.evaluate.queries.otherwise(*s.validate.queries);

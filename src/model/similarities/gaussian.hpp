@@ -17,7 +17,7 @@ struct Gaussian : ByRow<Formula> {
   static constexpr float kMaxLog = 6;
 
   Gaussian(const ModelSettings& s, Index divergences)
-      : ByRow<Formula>(s, {2 * *s.dim, divergences * ((2 * *s.dim) + 2), *s.dim, *s.dim}) {}
+      : ByRow<Formula>({2 * *s.dim, divergences * ((2 * *s.dim) + 2), *s.dim, *s.dim}) {}
 
   static float clamped(float log_variance) { return std::clamp(log_variance, -kMaxLog, kMaxLog); }
 

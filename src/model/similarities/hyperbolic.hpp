@@ -12,7 +12,7 @@ namespace krein {
 /// it can be rounded to float without losing close pairs.
 struct Hyperbolic : ByRow<Hyperbolic, double> {
   Hyperbolic(const ModelSettings& s, Index published)
-      : ByRow(s, {*s.dim, *s.dim + 2, published, 0, Manifold::kHyperboloid}) {}
+      : ByRow({*s.dim, *s.dim + 2, published, 0, Manifold::kHyperboloid}) {}
 
   static double time(kernel::In x) {
     double square = 0;

@@ -9,7 +9,7 @@ namespace krein {
 
 /// <y, y'>
 struct Ips final : ByRow<Ips> {
-  explicit Ips(const ModelSettings& s) : ByRow(s, {*s.dim, *s.dim, *s.dim}) {}
+  explicit Ips(const ModelSettings& s) : ByRow({*s.dim, *s.dim, *s.dim}) {}
 
   static void lift_row(Side /*side*/, kernel::In y, kernel::Out lifted) { std::ranges::copy(y, lifted.begin()); }
   static void pull_row(Side /*side*/, Pull<float> row) { std::ranges::copy(row.d_lifted, row.d_y.begin()); }
@@ -17,7 +17,7 @@ struct Ips final : ByRow<Ips> {
 
 /// <f, f'> + u + u', where y = (f, u).
 struct Sips final : ByRow<Sips> {
-  explicit Sips(const ModelSettings& s) : ByRow(s, {*s.dim, *s.dim + 1, *s.dim}) {}
+  explicit Sips(const ModelSettings& s) : ByRow({*s.dim, *s.dim + 1, *s.dim}) {}
 
   static void lift_row(Side side, kernel::In y, kernel::Out lifted) {
     std::ranges::copy(y, lifted.begin());
@@ -40,7 +40,7 @@ struct Sips final : ByRow<Sips> {
 
 /// sum_k lambda_k y_k y'_k
 struct Weighted : ByRow<Weighted> {
-  explicit Weighted(const ModelSettings& s) : ByRow(s, {*s.dim, *s.dim, *s.dim}) { lambda.assign(*s.dim, 1); }
+  explicit Weighted(const ModelSettings& s) : ByRow({*s.dim, *s.dim, *s.dim}) { lambda.assign(*s.dim, 1); }
 
   void lift_row(Side side, kernel::In y, kernel::Out lifted) const {
     side == Side::kLeft ? kernel::multiply(lifted, lambda, y) : Ips::lift_row(side, y, lifted);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "graph/dataset.hpp"
+
+namespace krein {
+
+/// The training graph in a few numbers. Nothing about a held-out node is counted.
+struct Census {
+  double nodes = 0;
+  double linked_nodes = 0;     ///< with an edge out
+  double arcs = 0;             ///< an undirected edge is two
+  double features = 0;         ///< that a node has, on average
+  double inputs = 0;           ///< columns, up to the last that is used
+  double largest_feature = 0;  ///< in size, if they are sparse
+  bool is_sparse = false;
+};
+
+/// Fails if there is no edge. Collective.
+Census take_census(const Comm& comm, const Dataset& dataset);
+
+}  // namespace krein
