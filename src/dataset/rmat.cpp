@@ -31,7 +31,7 @@ std::array<Index, 2> draw_cell(Random& random, int levels) {
 
 void write_block(Random random, const Permutation& shuffle, Index nodes, Index edges, std::string& text) {
   constexpr Index kIdBytes = 11;
-  const int levels = std::bit_width(static_cast<unsigned>(nodes - 1));
+  const auto levels = static_cast<int>(std::bit_width(static_cast<unsigned>(nodes - 1)));
   text.resize(2 * kIdBytes * edges);
   char* at = text.data();
   while (edges > 0) {

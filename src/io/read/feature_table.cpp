@@ -60,7 +60,7 @@ bool read_plain_row(Row& row, char delimiter, FeatureBlock& out) {
   if (text.empty() || std::isalnum(static_cast<unsigned char>(text[0])) == 0) return false;
   const char* const end = text.end();
   const char* at =
-      std::find_if(text.begin(), end, [&](unsigned char byte) { return byte <= ' ' || byte == delimiter; });
+      std::find_if(text.begin(), end, [&](char byte) { return (byte & 0xFF) <= ' ' || byte == delimiter; });
   const std::string_view id(text.begin(), at);
   if (std::ssize(out.places) == out.rows.dense.rows) return false;
   for (float& value : out.rows.dense.row(std::ssize(out.places))) {
