@@ -40,6 +40,17 @@ void choose_for_walks(const Census& census, Settings& s) {
   s.train.weight_decay.otherwise(0.05);
 }
 
+/// A step encodes all the neighbours of its nodes, so it takes fewer and larger steps of a narrower network.
+void choose_for_convolution(const Census& census, Settings& s) {
+  s.model.dim.otherwise(64);
+  s.model.hidden.otherwise({128});
+  s.model.input_dropout.otherwise(census.is_sparse && census.features > 15 ? 0.6 : 0.1);
+  s.loss.kind.otherwise("ranking");
+  s.sample.batch.otherwise(power_of_two(census.arcs / 16, 256, 16384));
+  s.train.passes.otherwise(std::max(8.0, 160 * static_cast<double>(*s.sample.batch) / census.arcs));
+  s.train.rate.otherwise(*s.loss.kind == "ranking" ? 6e-3 : 3e-3);
+}
+
 void choose_for_network(const Census& census, Settings& s) {
   const bool has_hidden = *s.model.encoder != "linear";
   s.model.similarity.otherwise("wips");
@@ -128,6 +139,7 @@ void choose_validation(const Census& census, const Similarity& similarity, Setti
 
 void choose_steps(const Census& census, Settings& s) {
   if (s.walks()) choose_for_walks(census, s);
+  if (*s.model.encoder == "gcn") choose_for_convolution(census, s);
   if (s.loss.kind.is("gaussian")) s.validate.metric.otherwise("mse");
   if (*s.model.encoder != "table") {
     choose_for_network(census, s);

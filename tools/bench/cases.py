@@ -146,7 +146,7 @@ CLASSICAL = [
          (krein.autoencoder, "cora", "model.encoder=gcn model.similarity=wips"), (peer.autoencoder, "cora"),
          [ahead("auc", 2)]),
     *(Case(f"supervised-{graph}", "logistic regression on supervised vectors; on unsupervised ones", (8, 8),
-           (krein.classified, graph, "loss.label_weight=1"), (krein.classified, graph, ""), [ahead("accuracy")])
+           (krein.classified, graph, "loss.label_weight=0.2"), (krein.classified, graph, ""), [ahead("accuracy")])
       for graph in ("cora", "dblp-citation")),
 ]
 
