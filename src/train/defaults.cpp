@@ -44,7 +44,6 @@ void choose_for_walks(const Census& census, Settings& s) {
 void choose_for_convolution(const Census& census, Settings& s) {
   s.model.dim.otherwise(64);
   s.model.hidden.otherwise({128});
-  s.model.input_dropout.otherwise(census.is_sparse && census.features > 15 ? 0.6 : 0.1);
   s.loss.kind.otherwise("ranking");
   s.sample.batch.otherwise(power_of_two(census.arcs / 16, 256, 16384));
   s.train.passes.otherwise(std::max(8.0, 160 * static_cast<double>(*s.sample.batch) / census.arcs));
