@@ -106,7 +106,11 @@ void Scan<Real>::run(const SparseRows& excluded, const std::function<void(const 
     if (wanted != Products::kThemselves) bounds.assign(side, lifted, rows, wanted == Products::kLooseBounds);
   };
   bound(query_bounds_, Side::kLeft, lifted_queries_, lifted_queries_.rows);
-  parallel_ranges(std::ssize(candidates_), [&](Range mine, int thread) {
+  // Bounds are for searches, which prune the more of a query's candidates the more of them one thread has seen.
+  const bool splits_queries = wanted != Products::kThemselves && bands_ >= Index{4} * thread_count();
+  parallel_ranges(splits_queries ? bands_ : std::ssize(candidates_), [&](Range piece, int thread) {
+    const Range mine = splits_queries ? Range{0, std::ssize(candidates_)} : piece;
+    const Range bands = splits_queries ? piece : Range{0, bands_};
     Scratch& scratch = scratch_[thread];
     scratch.cursors.resize(excluded.rows());
     for (Index query = 0; query < excluded.rows(); ++query) {
@@ -119,7 +123,7 @@ void Scan<Real>::run(const SparseRows& excluded, const std::function<void(const 
           keys.size(), [&](Index i) { return first + i; }, scratch);
       const View<const Real> right = scratch.keys.slice({0, keys.size()});
       bound(scratch.key_bounds, Side::kRight, right, kTileKeys);
-      for (Index band = 0; band < bands_; ++band) {
+      for (Index band = bands.begin; band < bands.end; ++band) {
         multiply(band, scratch, wanted);
         const Range queries = query_band(band);
         for (Index query = queries.begin; query < queries.end; ++query) {

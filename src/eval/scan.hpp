@@ -45,7 +45,7 @@ class Scan {
   /// The product for each entry of localized lists, to the bit as the tiles will have it.
   Buffer<Real> products(const SparseRows& pairs);
 
-  /// Calls `consume(tile, thread)` for every tile, on all threads; each takes its own candidates, in order. The
+  /// Calls `consume(tile, thread)` for every tile, on all threads; each meets a query's candidates in order. The
   /// localized pairs `excluded` have a product of minus infinity.
   void run(const SparseRows& excluded, const std::function<void(const Tile<Real>&, int)>& consume,
            Products wanted = Products::kThemselves);

@@ -29,6 +29,17 @@ void write_in_order(const Comm& comm, const Partition& rows, Index values_per_ro
   }
 }
 
+RowFile::RowFile(const Comm& comm, const Path& path, std::string_view header, const Partition& rows,
+                 Index values_per_row, const FormatRow& format)
+    : comm_(comm) {
+  comm.on_root([&] { file_.emplace(path).write(header); });
+  write_in_order(comm, rows, values_per_row, format, [&](std::string_view text) { file_->write(text); });
+}
+
+void RowFile::commit() {
+  comm_.on_root([&] { file_->commit(); });
+}
+
 std::string_view as_cell(std::string_view text) {
   if (std::ranges::any_of(text, [](char byte) { return byte == '\t' || byte == '\r' || byte == '\n'; }))
     fail("cannot write {} in a row of text, since it holds a tab or a line break; --format hdf5 exports any id",

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "graph/partition.hpp"
+#include "io/file.hpp"
 
 namespace krein::io {
 
@@ -16,6 +18,18 @@ using TextSink = std::function<void(std::string_view)>;
 /// of which a row has `values_per_row`. Collective.
 void write_in_order(const Comm& comm, const Partition& rows, Index values_per_row, const FormatRow& format,
                     const TextSink& sink);
+
+/// A file of a header and all ranks' rows, which appears on `commit`. Collective.
+class RowFile {
+ public:
+  RowFile(const Comm& comm, const Path& path, std::string_view header, const Partition& rows, Index values_per_row,
+          const FormatRow& format);
+  void commit();
+
+ private:
+  Comm comm_;
+  std::optional<AtomicFile> file_;
+};
 
 /// The text, as a cell of a tab-separated row. Fails if it would not stay one.
 std::string_view as_cell(std::string_view text);

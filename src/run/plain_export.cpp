@@ -2,11 +2,8 @@
 
 #include <fmt/compile.h>
 
-#include <optional>
-
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "io/file.hpp"
 #include "io/lookup.hpp"
 #include "io/ordered_text.hpp"
 #include "io/read/input.hpp"
@@ -48,31 +45,11 @@ struct Vectors {
   }
 };
 
-/// A header and a row for each node. The file appears on `commit`.
-class RowFile {
- public:
-  RowFile(const Comm& comm, const Path& path, std::string_view header, const Nodes& nodes, Index values_per_row,
-          const io::FormatRow& format)
-      : comm_(comm) {
-    comm.on_root([&] { file_.emplace(path).write(header); });
-    io::write_in_order(comm, nodes.partition, values_per_row, format,
-                       [&](std::string_view text) { file_->write(text); });
-  }
-
-  void commit() {
-    comm_.on_root([&] { file_->commit(); });
-  }
-
- private:
-  Comm comm_;
-  std::optional<io::AtomicFile> file_;
-};
-
 void write_with_id_file(const Comm& comm, const Path& path, std::string_view header, const Nodes& nodes, Index dim,
                         const io::FormatRow& format) {
-  RowFile ids(comm, id_file_of(path), "", nodes, 1,
-              [&](Index row, std::string& text) { text.append(io::as_cell(nodes.ids[row])).push_back('\n'); });
-  RowFile vectors(comm, path, header, nodes, dim, format);
+  io::RowFile ids(comm, id_file_of(path), "", nodes.partition, 1,
+                  [&](Index row, std::string& text) { text.append(io::as_cell(nodes.ids[row])).push_back('\n'); });
+  io::RowFile vectors(comm, path, header, nodes.partition, dim, format);
   ids.commit();
   vectors.commit();
   note("The ids are in {}, one for each row", id_file_of(path).string());
@@ -92,12 +69,15 @@ void write_word2vec(const Comm& comm, const Path& path, const Nodes& nodes, Inde
       }
     });
   }
-  RowFile(comm, path, fmt::format("{} {}\n", nodes.total(), dim), nodes, dim, [&](Index row, std::string& text) {
-    if (nodes.ids[row].find_first_of(" \t\r\n\v\f") != std::string_view::npos)
-      fail("cannot export the id {}: word2vec ends an id at white space; use --format hdf5", io::quote(nodes.ids[row]));
-    text.append(nodes.ids[row]).push_back(' ');
-    format(row, text);
-  }).commit();
+  io::RowFile(comm, path, fmt::format("{} {}\n", nodes.total(), dim), nodes.partition, dim,
+              [&](Index row, std::string& text) {
+                if (nodes.ids[row].find_first_of(" \t\r\n\v\f") != std::string_view::npos)
+                  fail("cannot export the id {}: word2vec ends an id at white space; use --format hdf5",
+                       io::quote(nodes.ids[row]));
+                text.append(nodes.ids[row]).push_back(' ');
+                format(row, text);
+              })
+      .commit();
 }
 
 /// Version 1.0 of numpy.lib.format: a magic string, the length of the rest, and a dictionary padded with spaces.
