@@ -21,6 +21,7 @@ struct Arguments : RunArguments {
   std::vector<std::string> ids;
   bool all = false;
   Path features;
+  Path edges;
   Index k = 10;
   Path candidates;
   bool exclude_known = false;
@@ -42,6 +43,7 @@ void check(const Arguments& arguments) {
   if (arguments.all && !arguments.ids.empty()) fail("--all asks about every node, so name none");
   if (are_new && (arguments.exclude_known || !arguments.exclude.empty()))
     fail("the nodes of --features are new, and have no edges to exclude");
+  if (!are_new && !arguments.edges.empty()) fail("--edges belongs with --features; to leave edges out, use --exclude");
   if (!arguments.side.empty() && arguments.side != "source" && arguments.side != "target")
     fail("--side {}: expected source or target", arguments.side);
 }
@@ -101,7 +103,7 @@ Queries known_nodes(const Comm& comm, const Arguments& arguments, const Model& m
 
 /// All nodes of the feature file, or the named ones.
 Queries new_nodes(const Comm& comm, const Arguments& arguments, const Model& model) {
-  auto [nodes, outputs] = embed_file(comm, model, arguments.features);
+  auto [nodes, outputs] = embed_file(comm, model, arguments.features, arguments.edges);
   Queries queries{nodes.ids, std::move(outputs)};
   if (!arguments.ids.empty()) {
     queries.ids = named_ids(comm, arguments.ids);
@@ -161,6 +163,7 @@ void add_neighbors(const Command& program) {
   command.option("ids", arguments->ids, "The nodes to ask about");
   command.flag("--all", arguments->all, "Ask about every node");
   command.option("--features", arguments->features, "Ask about new nodes, with these features");
+  command.option("--edges", arguments->edges, "The new nodes' edges, for a graph convolution");
   command.option("-k", arguments->k, "How many to list for each; 10 by default");
   command.option("--candidates", arguments->candidates, "List only the nodes in this file");
   command.flag("--exclude-known", arguments->exclude_known, "Leave out the edges of the run's graph");
