@@ -36,7 +36,7 @@ Weights estimates(const Weights& weights, const std::string& config, const std::
 TEST_CASE("a full-rank Poisson model gives back each pair's count, however edges and negatives were drawn") {
   for (const char* variant :
        {"data.directed: false", "data.directed: true\nmodel.context: true", "data.bipartite: true"}) {
-    INFO(variant);
+    INFO(std::string(variant));
     const bool is_undirected = contains(variant, "false");
     Random random(1);
     Weights counts;
@@ -49,7 +49,7 @@ TEST_CASE("a full-rank Poisson model gives back each pair's count, however edges
 model: {similarity: ipds, dim: 16, negative_share: 0.5}
 loss: {kind: poisson, negative_weight: 3}
 sample: {batch: 1024, group: 16, negatives: 16, power: 0.75, balance: 0.5}
-train: {steps: 1500, rate: 0.05, weight_decay: 0, cooldown: 1})";
+train: {steps: 1500, rate: 0.3, weight_decay: 0, cooldown: 1})";
     const Weights estimated = estimates(counts, config, "count");
     for (const auto& [pair, count] : counts) CHECK(estimated.at(pair) / count == doctest::Approx(1).epsilon(0.05));
   }
@@ -67,7 +67,7 @@ TEST_CASE("the logistic likelihood gives back the probabilities of a block model
     for (int j = 0; j < i; ++j) edges[{i, j}] = random.uniform() < kChances.at(block(i) + block(j)) ? 1 : 0;
   }
   for (const char* excludes : {"true", "false"}) {
-    INFO(excludes);
+    INFO(std::string(excludes));
     const std::string config = std::string("sample.exclude_neighbors: ") + excludes + R"(
 model: {encoder: linear, similarity: wips, dim: 4, input_dropout: 0}
 loss: {kind: logistic, negative_weight: 5}
