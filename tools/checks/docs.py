@@ -1,7 +1,8 @@
 """Runs the commands that the manual shows, with the `krein` on the PATH: python3 tools/checks/docs.py [PAGE]...
 
 Each page's `sh` blocks run in order, in a new folder that holds the checkout's configs/ and launch/, and WordNet's
-mammals as edges.tsv, features.svm, labels.tsv and split.tsv. Two comments, which readers do not see, steer this:
+mammals as edges.tsv, features.svm, labels.tsv and split.tsv, with a few more as new.svm and new_edges.tsv.
+Two comments, which readers do not see, steer this:
 
     <!-- not run: REASON -->    on the line before a block that needs a cluster, or that CI runs elsewhere
     <!-- run: COMMANDS -->      makes what a page takes for granted
@@ -22,6 +23,8 @@ BLOCK = re.compile(
 INPUTS = r"""
 krein dataset wordnet --root mammal.n.01 --out .
 awk '{ print $1 "\t" (NR % 5 == 0 ? "test" : NR % 5 == 4 ? "valid" : "train") }' labels.tsv > split.tsv
+grep -E '^(collie|tabby)[.]' features.svm | sed 's/^/new_/' > new.svm
+grep -E '^(collie|tabby)[.]' edges.tsv | sed 's/^/new_/' > new_edges.tsv
 """
 
 

@@ -58,8 +58,9 @@ def check(files: list[Path], flags: Flags) -> bool:
             apart = apart or files[len(files) // 2 :]
             return check([path for path in files if path not in apart], flags) & check(apart, flags)
     passed, said = tidy(files, flags)
-    if not passed:
-        print(said, flush=True)
+    print(
+        f"clang-tidy: {len(files)} in {os.path.relpath(files[0].parent)}:", "ok" if passed else f"\n{said}", flush=True
+    )
     return passed
 
 
@@ -67,7 +68,6 @@ def main(build: Path, *chosen: Path) -> bool:
     work = batches(build, list(chosen) or [ROOT])
     with ThreadPoolExecutor(int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", len(os.sched_getaffinity(0))))) as pool:
         passed = list(pool.map(lambda batch: check(*batch), work))
-    print(f"clang-tidy: {sum(len(files) for files, _ in work)} files, {passed.count(False)} batches with findings")
     return bool(passed) and all(passed)
 
 
