@@ -140,7 +140,7 @@ std::vector<Field> fields(Settings& s) {
     {"train.rate", &s.train.rate, "auto", between(0, 1e6),
      "The learning rate of the encoder: Adam's for a network, row-wise Adagrad's or the Riemannian step for a table."},
     {"train.weight_decay", &s.train.weight_decay, "auto", between(0, 1e3),
-     "Decoupled decay of a network's weights; for a table, the multiple of a touched row added to its gradient."},
+     "Decoupled decay of a network's weights; for a table, the multiple of its two rows added to an edge's gradient."},
     {"train.warmup", &s.train.warmup, "auto", between(0, 1),
      "The first share of the steps, over which the rate rises linearly: the burn-in of hyperbolic tables."},
     {"train.cooldown", &s.train.cooldown, "auto", between(0, 1),

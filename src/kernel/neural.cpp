@@ -1,7 +1,5 @@
 #include "kernel/neural.hpp"
 
-#include <cmath>
-
 #define HWY_TARGET_INCLUDE "kernel/neural.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
@@ -61,20 +59,6 @@ void Adam(AdamStep step, std::span<const float> gradient, float* mean, float* sq
   });
 }
 
-void Adagrad(float rate, float decay, std::span<float> gradient, float& memory, std::span<float> row) {
-  auto squares = splat(0.0F);
-  for_lanes(std::ssize(row), [&](Index i, auto lanes) HWY_ATTR {
-    const auto g = hn::MulAdd(splat(decay), lanes.load(&row[i]), lanes.load(&gradient[i]));
-    lanes.store(g, &gradient[i]);
-    squares = hn::MulAdd(g, g, squares);
-  });
-  memory += total(squares) / static_cast<float>(row.size());
-  const auto pace = splat(rate / (std::sqrt(memory) + 1e-10F));
-  for_lanes(std::ssize(row), [=](Index i, auto lanes) HWY_ATTR {
-    lanes.store(hn::NegMulAdd(pace, lanes.load(&gradient[i]), lanes.load(&row[i])), &row[i]);
-  });
-}
-
 constexpr auto& ActivateFloat = Activate<float>;
 constexpr auto& ActivateBf16 = Activate<Bf16>;
 constexpr auto& GateFloat = Gate<float, float>;
@@ -93,7 +77,6 @@ HWY_EXPORT(GateFloat);
 HWY_EXPORT(GateBf16);
 HWY_EXPORT(GateMixed);
 HWY_EXPORT(Adam);
-HWY_EXPORT(Adagrad);
 
 void activate(View<const float> in, float floor, Dropout dropout, View<float> out) {
   HWY_DYNAMIC_DISPATCH(ActivateFloat)(in, floor, dropout, out);
@@ -109,9 +92,6 @@ void gate(View<const float> gradient, View<const Bf16> activations, float gain, 
 }
 void gate(View<const float> gradient, View<const Bf16> activations, float gain, View<float> out) {
   HWY_DYNAMIC_DISPATCH(GateMixed)(gradient, activations, gain, out);
-}
-void adagrad(float rate, float decay, std::span<float> gradient, float& memory, std::span<float> row) {
-  HWY_DYNAMIC_DISPATCH(Adagrad)(rate, decay, gradient, memory, row);
 }
 void adam(AdamStep step, std::span<const float> gradient, float* mean, float* square, float* weights) {
   HWY_DYNAMIC_DISPATCH(Adam)(step, gradient, mean, square, weights);

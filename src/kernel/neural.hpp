@@ -5,7 +5,7 @@
 
 #include "core/matrix.hpp"
 
-// The element-wise passes of a neural network and of the optimizers, on the calling thread.
+// The element-wise passes of a neural network, on the calling thread.
 namespace krein::kernel {
 
 /// Drops unit u of row i as a function of (keys[i], u) alone, and scales up the others.
@@ -47,9 +47,5 @@ struct AdamStep {
 };
 
 void adam(AdamStep step, std::span<const float> gradient, float* mean, float* square, float* weights);
-
-/// Row-wise Adagrad, as in PyTorch-BigGraph: `memory` sums the mean squares of the row's gradients, to each of which
-/// `decay` times the row is added first. Overwrites the gradient.
-void adagrad(float rate, float decay, std::span<float> gradient, float& memory, std::span<float> row);
 
 }  // namespace krein::kernel

@@ -2,11 +2,16 @@
 
 #include <cmath>
 
-#include "kernel/neural.hpp"
 #include "kernel/vector.hpp"
 
 namespace krein {
 namespace {
+
+/// Row-wise Adagrad, as in PyTorch-BigGraph.
+void adagrad(const Update& update, std::span<const float> gradient, float& memory, std::span<float> row) {
+  memory += kernel::dot(gradient, gradient) / static_cast<float>(row.size());
+  kernel::blend(row, 1, row, -static_cast<float>(update.rate) / (std::sqrt(memory) + 1e-10F), gradient);
+}
 
 /// Follows the geodesic (Nickel and Kiela 2018) for `rate` times the gradient's norm over its running root mean
 /// square. In space coordinates the metric's inverse is I + x x', so the Riemannian gradient is g + (x . g) x.
@@ -47,8 +52,7 @@ void riemannian(const Update& update, std::span<const float> gradient, float& me
 void update_row(Manifold manifold, const Update& update, std::span<float> gradient, float& memory,
                 std::span<float> row) {
   if (memory == kFrozen) return;
-  if (manifold == Manifold::kHyperboloid) return riemannian(update, gradient, memory, row);
-  kernel::adagrad(static_cast<float>(update.rate), static_cast<float>(update.weight_decay), gradient, memory, row);
+  manifold == Manifold::kFlat ? adagrad(update, gradient, memory, row) : riemannian(update, gradient, memory, row);
 }
 
 }  // namespace krein

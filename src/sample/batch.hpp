@@ -29,6 +29,7 @@ struct Block {
   SparseRows observed;
   Buffer<float> weights;         ///< how much each observed pair counts; 1 on average
   Buffer<float> anchor_weights;  ///< their sum for each anchor, which its negatives are weighed by
+  Index partners = 0;            ///< the first so many others are observed as much as the anchors at their positions
 
   NegativeLayout negatives;
   Buffer<Index> excluded;  ///< anchor * negatives.count + s, for each negative that is not one for this anchor

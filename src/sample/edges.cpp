@@ -92,6 +92,7 @@ void EdgeSampler::shape(const Plan& plan, Block& block) const {
   }
   block.weights.assign(edges, plan.stratum.weight);
   block.anchor_weights = block.weights;
+  block.partners = edges;
   block.negatives = {.count = negatives,
                      .groups = divide_up(edges, group),
                      .members = group,

@@ -90,6 +90,7 @@ void WalkSampler::pair_up(Block& block, const Scratch& scratch, const AddPair& a
 
 void WalkSampler::use_negatives(Block& block, const Scratch& scratch, bool new_pattern) const {
   block.others = block.anchors;
+  block.partners = std::ssize(block.others);
   if (!new_pattern) return;
   pair_up(block, scratch, [&](Index other, float weight) {
     block.observed.add(static_cast<Node>(other), 1);

@@ -37,7 +37,7 @@ void choose_for_walks(const Census& census, Settings& s) {
   if (*s.model.encoder != "table" || is_hyperbolic(s)) return;
   if (s.model.similarity.is("cosine")) return;
   s.train.rate.otherwise(0.4);
-  s.train.weight_decay.otherwise(0.05);
+  s.train.weight_decay.otherwise(0.07);
 }
 
 /// A step encodes all the neighbours of its nodes, so it takes fewer and larger steps of a narrower network.

@@ -1,5 +1,7 @@
 #include "train/step.hpp"
 
+#include <numeric>
+
 #include "core/random.hpp"
 #include "model/feature_encoder.hpp"
 #include "model/gcn_encoder.hpp"
@@ -30,6 +32,21 @@ Matrix<float> first_lambda(const Settings& settings, const Similarity& similarit
   return lambda;
 }
 
+/// A table's weight decay penalises the squared length of the two rows of each observed pair, and as much again shared
+/// among the negatives, so that its strength depends neither on their number nor on the batch.
+void add_decay(const Block& block, float decay, Rows rows, View<float> d_rows) {
+  const auto add = [&](Index slot, float weight) {
+    kernel::blend(d_rows.row(slot), 1, d_rows.row(slot), decay * weight,
+                  {rows[slot], static_cast<size_t>(d_rows.cols)});
+  };
+  const Index anchors = std::ssize(block.anchors);
+  for (Index i = 0; i < anchors; ++i) add(i, block.anchor_weights[i]);
+  for (Index i = 0; i < block.partners; ++i) add(anchors + i, block.anchor_weights[i]);
+  const Range rest{anchors + block.partners, d_rows.rows};
+  const float total = std::reduce(block.anchor_weights.begin(), block.anchor_weights.end());
+  for (Index i = rest.begin; i < rest.end; ++i) add(i, total / static_cast<float>(rest.size()));
+}
+
 }  // namespace
 
 Step::Step(const Comm& comm, const Settings& settings, const Dataset& dataset, Similarity& similarity)
@@ -46,6 +63,7 @@ Step::Step(const Comm& comm, const Settings& settings, const Dataset& dataset, S
 double Step::gradient(Index step, const Batch& batch) {
   list_slots(batch, labels_ ? labels_->draw(step) : std::span<const Node>());
   encoder_->forward(step, slots_, rows_);
+  const auto row_decay = static_cast<float>(settings_.model.encoder.is("table") ? *settings_.train.weight_decay : 0);
 
   workers_.for_each([&](Worker& worker) {
     worker.d_lambda.assign(similarity_.lambda.size(), 0);
@@ -54,8 +72,9 @@ double Step::gradient(Index step, const Batch& batch) {
   parallel_for(std::ssize(batch), [&](Index block, int thread) {
     Worker& worker = workers_[thread];
     const Range slots{block_starts_[block], block_starts_[block + 1]};
-    worker.loss += worker.objective->evaluate(batch[block], std::span(rows_).subspan(slots.begin, slots.size()),
-                                              d_rows_.slice(slots), worker.d_lambda);
+    const Rows rows = std::span(rows_).subspan(slots.begin, slots.size());
+    worker.loss += worker.objective->evaluate(batch[block], rows, d_rows_.slice(slots), worker.d_lambda);
+    if (row_decay > 0) add_decay(batch[block], row_decay, rows, d_rows_.slice(slots));
   });
 
   const Range labelled{block_starts_.back(), d_rows_.rows};
