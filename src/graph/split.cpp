@@ -35,31 +35,34 @@ Buffer<Role> draw_edge_roles(const Comm& comm, const Settings& settings, const D
     return static_cast<float>(mix(key + pair) >> 40U) * 0x1p-24F;
   };
 
-  Buffer<float> highest_out(owned.size(), 0);
-  Buffer<float> highest_in(dataset.directed ? owned.size() : 0, 0);
+  Buffer<float> highest_out(owned.size(), -1);
+  Buffer<float> highest_in(dataset.directed ? owned.size() : 0, -1);
   in_rounds(comm, dataset, [&](Index /*first*/, const Buffer<Arc>& arcs) {
     const auto raise = [&](float& highest, Arc arc) { highest = std::max(highest, lot(arc)); };
     for (const Arc arc : arcs) raise(highest_out[arc.source - owned.begin], arc);
     if (!dataset.directed) return;
     for (const Arc arc : scatter(comm, arcs, target_owner)) raise(highest_in[arc.target - owned.begin], arc);
   });
+  // Either way counts, so that an arc stays when its reverse must.
+  const auto is_highest_at = [&](Node end, Arc arc) {
+    return lot(arc) == highest_out[end - owned.begin] ||
+           (dataset.directed && lot(arc) == highest_in[end - owned.begin]);
+  };
 
-  const Buffer<float>& highest_at_target = dataset.directed ? highest_in : highest_out;
   Buffer<Role> roles(dataset.edges.entries(), Role::kTrain);
   const double held_share = *settings.split.test + *settings.split.valid;
   in_rounds(comm, dataset, [&](Index first, const Buffer<Arc>& arcs) {
     Buffer<Arc> candidates;
     Buffer<Index> entries;
     for (Index i = 0; i < std::ssize(arcs); ++i) {
-      if (lot(arcs[i]) >= held_share || lot(arcs[i]) == highest_out[arcs[i].source - owned.begin]) continue;
+      if (lot(arcs[i]) >= held_share || is_highest_at(arcs[i].source, arcs[i])) continue;
       candidates.push_back(arcs[i]);
       entries.push_back(first + i);
     }
-    const Buffer<float> highest =
-        ask(comm, candidates, target_owner, [&](Arc arc) { return highest_at_target[arc.target - owned.begin]; });
+    const Buffer<std::uint8_t> stays =
+        ask(comm, candidates, target_owner, [&](Arc arc) -> std::uint8_t { return is_highest_at(arc.target, arc); });
     for (Index i = 0; i < std::ssize(candidates); ++i) {
-      const float drawn = lot(candidates[i]);
-      if (drawn != highest[i]) roles[entries[i]] = drawn < *settings.split.test ? Role::kTest : Role::kValid;
+      if (stays[i] == 0) roles[entries[i]] = lot(candidates[i]) < *settings.split.test ? Role::kTest : Role::kValid;
     }
   });
   return roles;
