@@ -6,14 +6,13 @@
 #include "graph/fingerprint.hpp"
 #include "io/load.hpp"
 #include "solve/components.hpp"
+#include "train/defaults.hpp"
+#include "train/memory.hpp"
 
 namespace krein::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-/// The width of the table in the memory estimate, where `model.dim` is not given.
-constexpr Index kUsualDim = 128;
 
 /// The median comes from bisection on its value, so no rank sees another's degrees.
 Json describe_degrees(const Comm& comm, const SparseRows& edges, Index nodes) {
@@ -36,22 +35,17 @@ Json describe_degrees(const Comm& comm, const SparseRows& edges, Index nodes) {
   return {{"min", degrees.begin}, {"median", median.begin}, {"mean", mean}, {"max", degrees.end}};
 }
 
-template <class... Lists>
-Index bytes_of(const Lists&... lists) {
-  return static_cast<Index>((std::span(lists).size_bytes() + ...));
-}
-
-Json describe_memory(const Comm& comm, const Dataset& dataset, Index dim) {
-  const auto of_rows = [&](const SparseRows& rows) {
-    return comm.sum(bytes_of(rows.offsets, rows.columns, rows.values) - Index{sizeof(Index)});
-  };
-  const Index nodes = dataset.nodes.total();
-  const Index ids = comm.sum(bytes_of(dataset.nodes.ids.bytes)) + (nodes * Index{sizeof(Index)});
-  const Features& features = dataset.features;
-  return {{"graph", ids + of_rows(dataset.edges) + of_rows(dataset.labels.of_node)},
-          {"features", features.is_sparse ? of_rows(features.sparse) : nodes * features.dim * Index{sizeof(float)}},
-          {"table", nodes * (dim + 1) * Index{sizeof(float)}},
-          {"table_dim", dim}};
+/// Over all ranks. `training` is what `krein train` would need with these settings, the graph and features included.
+Json describe_memory(const Comm& comm, Settings settings, const Dataset& dataset) {
+  const auto all = [&](double bytes) { return comm.sum(static_cast<Index>(bytes)); };
+  const Footprint loaded = loaded_footprint(dataset);
+  Json bytes{{"graph", all(loaded.graph)}, {"features", all(loaded.features)}};
+  if (settings.takes_steps() && comm.any(dataset.edges.entries() > 0)) {
+    choose_split(comm, dataset, settings);
+    choose_training(comm, dataset, settings);
+    bytes["training"] = all(training_footprint(comm, settings, dataset).total());
+  }
+  return bytes;
 }
 
 Json describe(const Comm& comm, Settings settings) {
@@ -74,7 +68,7 @@ Json describe(const Comm& comm, Settings settings) {
              {"sparse_features", dataset.features.is_sparse},
              {"classes", dataset.labels.classes.size()}};
   facts["degree"] = describe_degrees(comm, dataset.edges, dataset.nodes.total());
-  facts["bytes"] = describe_memory(comm, dataset, settings.model.dim.is_set() ? *settings.model.dim : kUsualDim);
+  facts["bytes"] = describe_memory(comm, settings, dataset);
   for (const auto& [part, hash] : fingerprint(comm, dataset).parts()) facts["fingerprint"][std::string(part)] = hash;
 
   dataset.features = {};
@@ -107,8 +101,9 @@ std::string in_words(const Json& facts) {
                         facts["sparse_features"] ? "sparse" : "dense", size("features"));
   }
   if (facts["classes"] > 0) text += fmt::format("classes     {}\n", count(facts["classes"]));
-  return text + fmt::format("memory      {} for the graph and {} for a table of width {}, divided among the ranks\n",
-                            size("graph"), size("table"), count(facts["bytes"]["table_dim"]));
+  const std::string training =
+      facts["bytes"].contains("training") ? ", and about " + size("training") + " to train" : "";
+  return text + fmt::format("memory      {} for the graph{}, divided among the ranks\n", size("graph"), training);
 }
 
 }  // namespace

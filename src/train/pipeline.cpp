@@ -15,6 +15,7 @@
 #include "train/defaults.hpp"
 #include "train/finite.hpp"
 #include "train/loop.hpp"
+#include "train/memory.hpp"
 #include "train/progress_display.hpp"
 #include "train/stop.hpp"
 
@@ -101,6 +102,7 @@ class Pipeline {
 
   void take_steps() {
     announce();
+    require_memory(comm_, settings_, dataset_);
     Model& model = outcome_.model;
     Trainer trainer(comm_, settings_, dataset_, held_, *model.similarity);
     if (warm_start_) {
@@ -138,6 +140,7 @@ class Pipeline {
     if (effort.steps == 0) return;
     summary_["edges_per_second"] = static_cast<double>(effort.steps * settings_.samples_per_step()) / stepping;
     summary_["gflops"] = comm_.sum(flops) / stepping / 1e9;
+    summary_["ranks"] = comm_.size();
     summary_["bytes_per_step"] = comm_.sum(effort.traffic.bytes_sent) / comm_.size() / effort.steps;
   }
 
