@@ -1,0 +1,61 @@
+#!/bin/bash
+# Trains on two hosts joined by TCP, and checks that the bits are those of the same ranks on one host. The hosts are
+# network namespaces that this script creates and that end with it; it needs user namespaces, but not root.
+# Usage: tools/two-hosts.sh [KREIN]
+set -euo pipefail
+
+if [[ ${1-} != --inside ]]; then
+  krein=$(realpath "${1:-$(dirname "$0")/../build/release/krein}")
+  exec unshare --user --map-root-user --net --uts "$0" --inside "$krein"
+fi
+krein=$2
+work=$(mktemp -d)
+
+# This shell is the first host. The second lives as long as a sleeping process, which says when it is ready.
+exec {ready}< <(exec unshare --net --uts sh -c 'hostname second && echo && exec sleep infinity')
+second=$!
+trap 'kill "$second"; rm -rf "$work"' EXIT
+read -r -u "$ready"
+on_second=(nsenter --target "$second" --net --uts)
+
+hostname first
+ip link add wire type veth peer name wire netns "$second"
+wire_up() { printf '%s\n' "link set lo up" "address add $1/24 dev wire" "link set wire up"; }
+wire_up 192.0.2.1 | ip -batch -
+wire_up 192.0.2.2 | "${on_second[@]}" ip -batch -
+
+# What mpirun calls in place of ssh.
+printf '#!/bin/sh\nshift\nexec %s sh -c "$*"\n' "${on_second[*]}" >"$work/agent"
+chmod +x "$work/agent"
+
+mpirun=(timeout 300 mpirun --allow-run-as-root --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 --mca pml ob1 -np 4)
+one_host=(--mca btl "self,vader")
+two_hosts=(--mca btl "self,tcp" --mca btl_tcp_if_include wire --mca plm_rsh_agent "$work/agent" --host "192.0.2.1:2,192.0.2.2:2")
+
+bytes_on_wire() { awk '$1 == "wire:" { print $2 }' /proc/net/dev; }
+
+"$krein" dataset rmat --nodes 2000 --edges 20000 --out "$work/edges.tsv" 2>/dev/null
+awk '!seen[$1]++ { print $1, $1 % 50 + 1 ":1", $1 % 7 + 51 ":0.5" } !seen[$2]++ { print $2, $2 % 50 + 1 ":1" }' \
+  "$work/edges.tsv" >"$work/features.svm"
+
+# train FOLDER [MPIRUN OPTION]...
+train() {
+  "${mpirun[@]}" "${@:2}" "$krein" train --edges "$work/edges.tsv" --features "$work/features.svm" --out "$work/$1" \
+    --set threads=1 --set train.steps=20 --set "method=$method" --set "model.encoder=$encoder" >"$work/log" 2>&1 ||
+    { cat "$work/log" >&2 && return 1; }
+}
+
+for job in link/table link/mlp node2vec/table; do
+  method=${job%/*} encoder=${job#*/}
+  train one "${one_host[@]}"
+  before=$(bytes_on_wire)
+  train two "${two_hosts[@]}"
+  crossed=$(($(bytes_on_wire) - before))
+  if ((crossed < 1000000)); then
+    echo "$job: only $crossed bytes crossed the wire, so the ranks were not on two hosts" >&2
+    exit 1
+  fi
+  h5diff "$work/one/embeddings.h5" "$work/two/embeddings.h5"
+  echo "$job: the same bits, after $crossed bytes over TCP"
+  rm -r "$work/one" "$work/two"
+done
