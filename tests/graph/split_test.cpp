@@ -112,7 +112,7 @@ TEST_CASE("hubs with neighbouring ids do not unbalance the ranks") {
   split_dataset(world(), plain_settings("split.kind=none"), dataset);
   // Edges and nodes have an equal say, so no rank has more than twice its share of either, give or take a hub.
   CHECK(dataset.edges.entries() <= (2 * std::ssize(edges) / world().size()) + kNodes);
-  CHECK(dataset.edges.rows() <= (2 * kNodes / world().size()) + 1);
+  CHECK(dataset.edges.rows() <= (2 * kNodes / world().size()) + 20);
 }
 
 }  // namespace

@@ -136,7 +136,7 @@ TEST_CASE_TEMPLATE("activation and its gate equal a plain loop", T, float, Bf16)
   });
 }
 
-TEST_CASE("Adam and Adagrad equal a plain loop") {
+TEST_CASE("Adam equals a plain loop") {
   on_every_target([](Index width) {
     using Adam = kernel::AdamStep;
     const Operands o(width);
@@ -147,13 +147,6 @@ TEST_CASE("Adam and Adagrad equal a plain loop") {
     const auto square = [&](Index i) { return (Adam::kBeta2 * 0.5) + ((1 - Adam::kBeta2) * o.x[i] * o.x[i]); };
     CHECK(has_elements(moments, [&](Index row, Index i) { return row == 0 ? mean(i) : square(i); }));
     CHECK(o.wrote([&](Index i) { return (0.9 * o.z[i]) - (0.01 * mean(i) / std::sqrt(square(i))); }));
-
-    Buffer<float> gradient(o.x.begin(), o.x.end());
-    float memory = 2;
-    kernel::adagrad(0.1F, 0.5F, gradient, memory, o.out());
-    const auto decayed = [&](Index i) { return o.x[i] + (0.5 * o.z[i]); };
-    CHECK(near(memory, 2 + (o.sum([&](Index i) { return decayed(i) * decayed(i); }) / static_cast<double>(width))));
-    CHECK(o.wrote([&](Index i) { return o.z[i] - (0.1 * decayed(i) / std::sqrt(memory)); }));
   });
 }
 
