@@ -30,7 +30,7 @@ SparseProduct::SparseProduct(const Comm& comm, const Partition& partition, Spars
     if (!owned.contains(column)) halo.push_back(column);
   }
   std::ranges::sort(halo);
-  halo.erase(std::ranges::unique(halo).begin(), halo.end());
+  halo.erase(std::unique(halo.begin(), halo.end()), halo.end());
   parallel_for(matrix_.entries(), [&](Index entry, int /*thread*/) {
     Node& column = matrix_.columns[entry];
     column = owned.contains(column) ? column - owned.begin
@@ -67,8 +67,8 @@ SparseRows undirected_rows(const Comm& comm, const Partition& partition, Buffer<
     arcs.push_back({arcs[i].target, arcs[i].source, arcs[i].weight});
   arcs = scatter(comm, arcs, [&](WeightedArc arc) { return partition.owner(arc.source); });
   std::ranges::sort(arcs, {}, [](WeightedArc arc) { return std::tuple(arc.source, arc.target, -arc.weight); });
-  const auto lighter = std::ranges::unique(arcs, {}, [](WeightedArc arc) { return std::pair(arc.source, arc.target); });
-  arcs.erase(lighter.begin(), lighter.end());
+  const auto same_pair = [](WeightedArc a, WeightedArc b) { return a.source == b.source && a.target == b.target; };
+  arcs.erase(std::unique(arcs.begin(), arcs.end(), same_pair), arcs.end());
 
   SparseRows rows;
   auto arc = arcs.begin();

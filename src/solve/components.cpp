@@ -37,7 +37,7 @@ Buffer<Node> first_nodes(Transition& walk) {
 Buffer<Node> number_distinct(const Buffer<Node>& nodes, Buffer<Index>& places) {
   Buffer<Node> distinct = nodes;
   std::ranges::sort(distinct);
-  distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
   for (const Node node : nodes) places.push_back(std::ranges::lower_bound(distinct, node) - distinct.begin());
   return distinct;
 }
