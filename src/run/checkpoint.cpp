@@ -79,7 +79,7 @@ void read_tensors(const Comm& comm, const Checkpoint& checkpoint, const Tensors&
   comm.agree([&] {
     const io::Hdf5Reader file(checkpoint.file);
     for (const Tensor& tensor : tensors) {
-      if (checkpoint.is_final && is_in_model(tensor)) {
+      if (is_in_model(tensor) && !file.has(name_in_file(tensor))) {
         const RunPaths paths{checkpoint.file.parent_path()};
         io::Hdf5Reader(paths.model()).read_rows("outputs", tensor.first_row, tensor.rows);
       } else {

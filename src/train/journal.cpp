@@ -91,7 +91,8 @@ void Journal::save_checkpoint(const Trainer& trainer) {
 void Journal::save_last_state(const Trainer& trainer) {
   if (!folder_) return;
   Tensors tensors = trainer.tensors();
-  std::erase_if(tensors, is_in_model);
+  // Centring is about to move the rows of sips, and of no other similarity.
+  if (!record_.settings.model.similarity.is("sips")) std::erase_if(tensors, is_in_model);
   write_state(last_state_.emplace(comm_, paths().state()), trainer.progress(), tensors);
 }
 
