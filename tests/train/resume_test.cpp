@@ -67,7 +67,8 @@ std::vector<Json> metrics_of(const Path& folder) {
   std::vector<Json> rows;
   for (std::string line; std::getline(lines, line);) {
     rows.push_back(Json::parse(line));
-    for (const char* key : {"seconds", "time", "edges_per_second", "gflops", "bytes_per_step"}) rows.back().erase(key);
+    for (const char* key : {"seconds", "time", "edges_per_second", "gflops", "bytes_per_step", "ranks"})
+      rows.back().erase(key);
   }
   return rows;
 }

@@ -102,8 +102,8 @@ finishes_as() {
 start_cluster
 awk 'BEGIN { for (i = 0; i < 1200; i++) print i % 300, (i + 1 + int(i / 300) ^ 2) % 300 }' >edges.tsv
 script=$top/launch/train.sbatch
-graph=(--edges edges.tsv --set split.kind=none --set model.dim=16 --set validate.every=500)
-run=("${graph[@]}" --set train.steps=20000)
+graph=(--edges edges.tsv --set split.kind=none --set model.dim=16 --set sample.batch=16384 --set validate.every=10)
+run=("${graph[@]}" --set train.steps=300)
 
 # SLURM looks at time limits twice a minute, so this job has to run until it does.
 endless=$(submit endless --time=1 "$script" "${graph[@]}" --set train.steps=1e9 --set validate.every=1e9 --out endless)
