@@ -56,9 +56,9 @@ def require(condition: bool, message: str) -> None:
 def write_graph(rng: random.Random) -> None:
     edges = [(node, (node + rng.randint(1, 9)) % NODES) for node in range(NODES) for _ in range(4)]
     Path("edges.tsv").write_text("".join(f"{source}\t{target}\n" for source, target in edges))
-    rows = [[node, *(round(rng.gauss(node // 30 == k, 0.3), 3) for k in range(10))] for node in range(NODES)]
+    rows = [[str(node), *(f"{rng.gauss(node // 30 == k, 0.3):.3f}" for k in range(10))] for node in range(NODES)]
     lines = [["id", *(f"x{k}" for k in range(10))], *rows]
-    Path("features.tsv").write_text("".join("\t".join(map(str, line)) + "\n" for line in lines))
+    Path("features.tsv").write_text("".join("\t".join(line) + "\n" for line in lines))
 
 
 def execute(command: list[str]) -> subprocess.CompletedProcess[str]:
