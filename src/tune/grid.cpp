@@ -27,7 +27,8 @@ Grid::Grid(std::vector<Assignment> assignments) : base_(std::move(assignments)) 
   }
   if (choices_.empty() && repeats_.empty()) fail("nothing to tune; list values, as in --set 'tune.model.dim=[16, 64]'");
   if (points() * repeats() > kMaxRuns) fail("the grid has more than the limit of {} runs", kMaxRuns);
-  std::ranges::stable_partition(choices_, [](const Assignment& axis) { return axis.key.starts_with("data."); });
+  std::stable_partition(choices_.begin(), choices_.end(),
+                        [](const Assignment& axis) { return axis.key.starts_with("data."); });
   for (Index run = 0; run < points() * repeats(); ++run) check_compatibility(trial(run / repeats(), run % repeats()));
 }
 

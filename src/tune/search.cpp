@@ -79,7 +79,7 @@ class Search {
     std::ranges::stable_sort(results, {}, [&](const Result& result) { return loss_of(result); });
     if (std::isinf(loss_of(results[0]))) fail("every point of the grid had a run that diverged; lower train.rate");
 
-    const std::string table = tabulate(results);
+    std::string table = tabulate(results);
     comm_.on_root([&] {
       const std::string keys = keys_of(grid_.point(0)) + keys_of(grid_.repeat(0));
       io::write_file(folder_ / "runs.tsv", fmt::format("{0}valid_{1}\ttest_{1}\trun\n{2}", keys, *metric_, runs_));

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "io/file.hpp"
 #include "support/graphs.hpp"
 #include "support/inputs.hpp"
 #include "support/program.hpp"
@@ -75,6 +76,10 @@ TEST_CASE("queries agree with each other, and on any number of ranks") {
     CHECK(found.at(i)[2] == rows[i][2]);
     CHECK(std::stod(found.at(i)[3]) == doctest::Approx(std::stod(rows[i][3])));
   }
+
+  krein_ok({"export", run, "--out", moved / "one.vec"});
+  krein_ok({"export", run, "--out", moved / "three.vec"}, 3);
+  CHECK(io::read_file(moved / "one.vec", 100000) == io::read_file(moved / "three.vec", 100000));
 
   CHECK_SAYS(moved.summary, krein_ok({"evaluate", run}, 3).out);
   CHECK_SAYS(moved.summary, krein_ok({"evaluate", run, "--split", "valid"}).out);
