@@ -39,10 +39,11 @@ Index occurrences(std::string_view text, std::string_view part) {
 
 TEST_CASE("a signal saves and exits with 75, and the same command resumes") {
   for (const auto& [name, ranks] : {std::pair{"USR1", 0}, {"TERM", 0}, {"INT", 0}, {"USR1", 2}}) {
-    INFO(name);
     const Scratch scratch;
     const Arguments command = krein_command(training(scratch, "1e9"), ranks);
-    const Outcome stopped = while_training(fmt::format("kill -{} $job", name), command);
+    const std::string action = fmt::format("kill -{} $job", name);
+    INFO(action);
+    const Outcome stopped = while_training(action, command);
     CHECK(stopped.status == 75);
     CHECK(occurrences(stopped.err, "and saved") == 1);
     CHECK(contains(krein({"evaluate", scratch / "run"}).err, "has not finished"));
