@@ -43,7 +43,7 @@ void ProgressDisplay::show(const Report& report) {
 
 void describe_plan(const Comm& comm, const Settings& s, const Dataset& dataset, const HeldOut& held) {
   const auto amount = [&](Role role, const SparseRows& edges) {
-    const std::string count = format_count(comm.sum(edges.entries()) / (dataset.directed ? 1 : 2)) + " edges";
+    std::string count = format_count(comm.sum(edges.entries()) / (dataset.directed ? 1 : 2)) + " edges";
     if (*s.split.kind != "nodes") return count;
     return fmt::format("{} nodes with {}", format_count(comm.sum<Index>(std::ranges::count(dataset.roles, role))),
                        count);
