@@ -70,7 +70,11 @@ void choose_for_network(const Census& census, Settings& s) {
   s.sample.batch.otherwise(power_of_two(census.nodes / 64, 256, 16384));
   s.sample.group.otherwise(128);
   s.sample.negatives.otherwise(128);
-  s.sample.balance.otherwise(*s.loss.kind == "ranking" ? 1 : 0);
+  if (s.loss.kind.is("ranking") && !s.walks()) {
+    s.sample.balance.otherwise(0.5);
+    // A node whose edges were all held out is no evidence of having few.
+    s.sample.power.otherwise(0.25);
+  }
   s.train.passes.otherwise(std::max({2e5, std::min(120 * census.linked_nodes, 1e7), 10 * census.linked_nodes}) /
                            census.arcs);
   s.train.rate.otherwise(3e-3);
@@ -87,7 +91,7 @@ void choose_for_hyperbolic_table(const Census& census, Settings& s) {
   s.sample.negatives.otherwise(64);
   s.sample.power.otherwise(0.5);
   // A sharp softmax attends to the nearest rivals, and keeps leaves from crowding at the rim.
-  if (s.loss.kind.is("softmax")) s.loss.scale.otherwise(4);
+  if (s.loss.kind.is("softmax")) s.loss.scale.otherwise(6);
   s.train.passes.otherwise(std::clamp(5e7 / census.arcs, 10.0, 300.0));
   s.train.rate.otherwise(census.nodes > 5000 ? 0.2 : 0.05);
   s.train.weight_decay.otherwise(0);
@@ -104,7 +108,7 @@ void choose_for_table(const Census& census, Settings& s) {
   // Only directions matter to the cosine, so its steps must be small beside the rows that it starts from.
   const bool is_angular = s.model.similarity.is("cosine");
   s.train.rate.otherwise(is_angular ? 0.005 : 0.15);
-  s.train.weight_decay.otherwise(s.loss.kind.is("softmax") && !is_angular ? 0.07 : 0);
+  s.train.weight_decay.otherwise(s.loss.kind.is("softmax") && !is_angular ? 0.1 : 0);
 }
 
 /// The queries that a scan can answer within this many multiply-adds.
