@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "eval/protocol.hpp"
@@ -43,6 +45,28 @@ struct Case {
   }
 };
 
+/// Adds what one query gives to the terms that each metric is the mean of.
+void add_query(Vector scores, const Vector& rivals, std::map<std::string, Vector>& terms) {
+  std::ranges::sort(scores, std::greater());
+  double right = 0;
+  double precision = 0;
+  double found = 0;
+  for (const double s : scores) {
+    double ahead = 0;
+    for (const double rival : rivals) {
+      ahead += rival >= s ? 1 : 0;
+      right += s == rival ? 0.5 : (s > rival ? 1 : 0);
+    }
+    found += 1;
+    precision += found / (found + ahead);
+    terms["rank"].push_back(1 + ahead);
+    terms["mrr"].push_back(1 / (1 + ahead));
+    terms["hits10"].push_back(1 + ahead <= 10 ? 1 : 0);
+  }
+  terms["auc"].push_back(100 * right / (found * static_cast<double>(rivals.size())));
+  terms["map"].push_back(precision / found);
+}
+
 /// The definitions, pair by pair, for a case on one rank.
 std::map<std::string, double> brute_force(const Case& c, Role role) {
   const Index width = c.similarity->shape.width;
@@ -68,24 +92,7 @@ std::map<std::string, double> brute_force(const Case& c, Role role) {
         terms["mse"].push_back(std::pow(score(j) - wanted.value(wanted.offsets[i] + std::ssize(scores)), 2));
       scores.push_back(score(j));
     }
-    std::ranges::sort(scores, std::greater());
-    double right = 0;
-    double precision = 0;
-    double found = 0;
-    for (const double s : scores) {
-      double ahead = 0;
-      for (const double rival : rivals) {
-        ahead += rival >= s ? 1 : 0;
-        right += s == rival ? 0.5 : (s > rival ? 1 : 0);
-      }
-      found += 1;
-      precision += found / (found + ahead);
-      terms["rank"].push_back(1 + ahead);
-      terms["mrr"].push_back(1 / (1 + ahead));
-      terms["hits10"].push_back(1 + ahead <= 10 ? 1 : 0);
-    }
-    terms["auc"].push_back(100 * right / (found * static_cast<double>(rivals.size())));
-    terms["map"].push_back(precision / found);
+    add_query(scores, rivals, terms);
   }
   std::map<std::string, double> means;
   for (const auto& [name, list] : terms)
@@ -112,7 +119,7 @@ TEST_CASE("all metrics equal brute force under every protocol, ties included") {
   for (const std::string graph :
        {"", "data.directed=true model.context=true", "data.bipartite=true loss.kind=gaussian"}) {
     for (const std::string kind : {"nodes", "edges"}) {
-      check_metrics(60, graph + " split.valid=0.2 split.test=0.2 split.kind=" + kind, 9,
+      check_metrics(60, fmt::format("{} split.valid=0.2 split.test=0.2 split.kind={}", graph, kind), 9,
                     {Role::kTrain, Role::kValid, Role::kTest});
     }
   }

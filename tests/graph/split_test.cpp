@@ -17,7 +17,7 @@ struct Placed {
   float weight;
   Index role;
 
-  auto operator<=>(const Placed&) const = default;
+  bool operator==(const Placed&) const = default;
 };
 
 /// A split as all ranks see it together.
@@ -40,7 +40,7 @@ struct Split {
       }
     }
     arcs = comm.concatenate(arcs);
-    std::sort(arcs.begin(), arcs.end());
+    std::ranges::sort(arcs, {}, [](const Placed& arc) { return (arc.source * kNodes) + arc.target; });
     roles = comm.concatenate(dataset.roles);
   }
 

@@ -1,5 +1,7 @@
 #include "model/objective.hpp"
 
+#include <fmt/core.h>
+
 #include "eval/embedding.hpp"
 #include "support/formulas.hpp"
 #include "support/graphs.hpp"
@@ -18,7 +20,7 @@ Dataset small_graph() {
 
 void check_objective(const Dataset& dataset, const std::string& words) {
   INFO(words);
-  const Settings settings = plain_settings("model.dim=3 " + words);
+  const Settings settings = plain_settings("model.dim=3 walk.length=3 " + words);
   const auto similarity = make_similarity(settings.model);
   Random random(2);
   if (similarity->learns_lambda) std::ranges::generate(similarity->lambda, [&] { return random.symmetric(1); });
@@ -42,21 +44,20 @@ void check_objective(const Dataset& dataset, const std::string& words) {
 
 TEST_CASE("every similarity, loss and layout of negatives has its formula's value and gradient") {
   const Dataset dataset = small_graph();
-  const std::string walks = "method=deepwalk walk.length=3 ";
   for (const std::string& similarity : similarity_names()) {
     for (const std::string& loss : loss_names()) {
-      const std::string model =
-          "model.similarity=" + similarity + " loss.kind=" + loss + (loss == "gaussian" ? " " : " loss.scale=1.5 ");
+      const std::string model = fmt::format("model.similarity={} loss.kind={} loss.scale={} ", similarity, loss,
+                                            loss == "gaussian" ? 1 : 1.5);
       check_objective(dataset,
                       model + "sample.batch=5 sample.group=1 sample.negatives=1 sample.exclude_neighbors=true");
       check_objective(dataset, model + "sample.batch=7 sample.group=3 sample.negatives=4");
       check_objective(dataset, model + "sample.batch=19 sample.group=16 sample.exclude_neighbors=true");
-      check_objective(dataset,
-                      model + (loss == "gaussian" ? "sample.negatives=0" : walks + "sample.batch=3 sample.group=3"));
-      if (loss != "gaussian") check_objective(dataset, model + walks + "sample.batch=8 sample.group=8");
+      check_objective(dataset, model + (loss == "gaussian" ? "sample.negatives=0"
+                                                           : "method=deepwalk sample.batch=3 sample.group=3"));
+      if (loss != "gaussian") check_objective(dataset, model + "method=deepwalk sample.batch=8 sample.group=8");
     }
   }
-  check_objective(dataset, walks + "walk.hierarchical=true model.context=true sample.negatives=0");
+  check_objective(dataset, "method=deepwalk walk.hierarchical=true model.context=true sample.negatives=0");
 }
 
 TEST_CASE("ipds subtracts its share of the coordinates") {

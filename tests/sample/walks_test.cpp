@@ -53,15 +53,11 @@ void on_every_graph(const Check& check) {
 
 TEST_CASE("second-order steps have node2vec's chances, also for extreme p and q") {
   on_every_graph([](const Graph& graph) {
-    for (const auto [p, q] : {std::array{1.0, 1.0},
-                              {0.25, 0.25},
-                              {4.0, 1.0},
-                              {0.2, 3.0},
-                              {50.0, 100.0},
-                              {1e9, 1e9},
-                              {1e-9, 1e-9},
-                              {1e9, 1e-9},
-                              {1e-9, 1e9}}) {
+    using Biases = std::vector<std::array<double, 2>>;
+    for (const auto& biases : Biases{
+             {1, 1}, {0.25, 0.25}, {4, 1}, {0.2, 3}, {50, 100}, {1e9, 1e9}, {1e-9, 1e-9}, {1e9, 1e-9}, {1e-9, 1e9}}) {
+      const double p = biases[0];
+      const double q = biases[1];
       const Walker walker(world(), graph.dataset, p, q);
       Random random(world().rank());
       for (Node previous = 0; previous < kNodes; ++previous) {
@@ -87,6 +83,19 @@ TEST_CASE("a hub steps to the one node that the biases favour, however little of
   for (int draw = 0; draw < 50; ++draw) CHECK(walker.next_step(1, 0, random) == 2);
 }
 
+/// Whether a position is paired with its walk's nodes at a distance of one, by 2/6, and of two, by 1/6.
+template <class Begins>
+bool has_window(const Block& block, Index at, const Begins& begins) {
+  Vector weights(kNodes);
+  for (Index d = 1; d <= 2 && !begins(at - d + 1); ++d)
+    weights[block.anchors[at - d]] += static_cast<double>(3 - d) / 6;
+  for (Index d = 1; d <= 2 && !begins(at + d); ++d) weights[block.anchors[at + d]] += static_cast<double>(3 - d) / 6;
+  for (Index pair = block.observed.offsets[at]; pair < block.observed.offsets[at + 1]; ++pair) {
+    weights[block.others[block.observed.columns[pair]]] -= block.weights[pair];
+  }
+  return std::ranges::all_of(weights, [](double left) { return std::abs(left) < 1e-6; });
+}
+
 TEST_CASE(
     "the ranks' walks start evenly, move by those chances, and pair up within the window but not past a dead end") {
   on_every_graph([](const Graph& graph) {
@@ -109,15 +118,7 @@ TEST_CASE(
               begins(at) ? starts
                          : (begins(at - 1) ? first[nodes[at - 1]] : second[(nodes[at - 2] * kNodes) + nodes[at - 1]]);
           ++counts[nodes[at]];
-
-          Vector weights(kNodes);  // 2/6 at a distance of one and 1/6 at two
-          for (Index d = 1; d <= 2 && !begins(at - d + 1); ++d)
-            weights[nodes[at - d]] += static_cast<double>(3 - d) / 6;
-          for (Index d = 1; d <= 2 && !begins(at + d); ++d) weights[nodes[at + d]] += static_cast<double>(3 - d) / 6;
-          for (Index pair = block.observed.offsets[at]; pair < block.observed.offsets[at + 1]; ++pair) {
-            weights[block.others[block.observed.columns[pair]]] -= block.weights[pair];
-          }
-          for (const double left : weights) pairs_are_right &= std::abs(left) < 1e-6;
+          pairs_are_right &= has_window(block, at, begins);
           pairs_are_right &= negatives[at].size() == 3;
           for (const Index other : negatives[at]) pairs_are_right &= other / length != at / length;
         }
