@@ -16,4 +16,6 @@ ruff format --quiet --diff || status=1
 (cd tools && mypy .) || status=1
 python tools/checks/modules.py || status=1
 python tools/checks/tidy.py build/release || status=1
+# These are outside the build, so clang-tidy borrows the flags of a neighbour.
+clang-tidy --quiet -p build/release --extra-arg=-w tools/example/main.cpp tests/fuzz/readers.cpp || status=1
 exit "$status"

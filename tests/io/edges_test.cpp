@@ -35,12 +35,9 @@ TEST_CASE("ids are opaque text, numbered shortest first") {
 
 TEST_CASE("a file as people save it gives the graph of the clean one") {
   for (const std::string text :
-       {"1 2\n2 3",
-        "\xEF\xBB\xBF"
-        "1,2\r\n2,3\r\n",
-        "\n\n  1   2  \n\n\t2\t3\n\n", "1;2;\n2;3;\n;;\n", "# a\n% b\n1\t2\n#3\t4\n2\t3\n",
-        "My graph\nSOURCE,Target\n1,2\n2,3\n", "My graph\n1,2\n2,3\n", "sep=;\nu;v\n1;2\n2;3\n",
-        "My graph\nfrom to\n1 2\n2 3\n", "Edges, 2020,,\n,,\nnode_1,node_2,\n1,2,\n2,3,\n",
+       {"1 2\n2 3", "\uFEFF1,2\r\n2,3\r\n", "\n\n  1   2  \n\n\t2\t3\n\n", "1;2;\n2;3;\n;;\n",
+        "# a\n% b\n1\t2\n#3\t4\n2\t3\n", "My graph\nSOURCE,Target\n1,2\n2,3\n", "My graph\n1,2\n2,3\n",
+        "sep=;\nu;v\n1;2\n2;3\n", "My graph\nfrom to\n1 2\n2 3\n", "Edges, 2020,,\n,,\nnode_1,node_2,\n1,2,\n2,3,\n",
         "\"1\",\"2\"\n\"2\" , \"3\"\n", "1|2\n2|3\n", ",source,target\n0,1,2\n1,2,3\n", ",0,1\n0,1,2\n1,2,3\n",
         "1 2 {}\n2 3 {}\n", "1 2 # first\n2 3\n3 2\n", "1\t2\n2 3\n", "\"from\" \"to\"\n\"1\" 1 2\n\"2\" 2 3\n"}) {
     INFO(text);
