@@ -13,7 +13,7 @@ Array = NDArray[np.float64]
 
 SIMILARITIES = ("ips", "sips", "ipds", "wips")
 DIMS = (2, 6, 32)
-RATES = {100: 1e-2, 1000: 3e-3}  # for each number of hidden units
+RATES = {100: (0.02, 0.08), 1000: (0.002, 0.08)}  # for each number of hidden units; validation chooses
 POINTS = {"train": 2000, "valid": 100, "test": 500}
 PAIRS = 60000
 GRID = 31  # points along a side of the plane
@@ -84,7 +84,8 @@ class Problem:
 
     def settings(self, similarity: str, dim: int, hidden: int) -> dict[str, object]:
         model = {"model.similarity": similarity, "model.dim": dim, "model.hidden": f"[{hidden}]"}
-        return {**self.data, **model, "train.rate": RATES[hidden]}
+        trials: list[dict[str, object]] = [{**self.data, **model, "train.rate": rate} for rate in RATES[hidden]]
+        return min(trials, key=lambda trial: self.runs.train("approximation", trial)["valid"]["mse"])
 
     def error(self, similarity: str, dim: int, hidden: int) -> float:
         return float(self.runs.train("approximation", self.settings(similarity, dim, hidden))["test"]["mse"])
