@@ -77,7 +77,7 @@ TEST_CASE("the convolution is Kipf and Welling's, forwards and backwards, from s
       Matrix<double> x(kNodes, kFeatures);
       std::ranges::copy(whole.features.dense.flat(), x.data);
       return convolved(
-          graph, through(tensors[1].rows, through(tensors[0].rows, convolved(graph, std::move(x)), 0), -INFINITY));
+          graph, through(tensors[1].rows, through(tensors[0].rows, convolved(graph, std::move(x)), 0), -HUGE_VAL));
     };
     CHECK(largest_difference(gathered(world(), Matrix<float>(encoder.encode_owned())), reference()) < 1e-5);
 
