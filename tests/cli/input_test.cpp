@@ -7,9 +7,17 @@
 namespace krein::test {
 namespace {
 
+/// The memory needed is the one figure that depends on the ranks.
+nlohmann::json facts_of(const Outcome& outcome) {
+  nlohmann::json facts = nlohmann::json::parse(outcome.out);
+  CHECK(facts["bytes"]["training"] > facts["bytes"]["graph"]);
+  facts.erase("bytes");
+  return facts;
+}
+
 nlohmann::json inspect(Arguments arguments, int ranks = 0) {
   arguments.insert(arguments.begin(), {"inspect", "--json"});
-  return nlohmann::json::parse(krein_ok(arguments, ranks).out);
+  return facts_of(krein_ok(arguments, ranks));
 }
 
 std::string content(const Path& path) { return io::read_file(path, Index{1} << 28U); }
@@ -29,7 +37,7 @@ TEST_CASE("inspect gives the same facts from a file, a pipe and a converted file
   }
   CHECK(facts["degree"] == nlohmann::json{{"min", 0}, {"median", 1}, {"mean", 8.0 / 7}, {"max", 3}});
   CHECK(inspect({"--edges", edges, "--set", "data.directed=true"})["largest_component"] == 4);
-  CHECK(nlohmann::json::parse(execute(krein_command({"inspect", "--json", "--edges", "-"}, 3), edges).out) == facts);
+  CHECK(facts_of(execute(krein_command({"inspect", "--json", "--edges", "-"}, 3), edges)) == facts);
 
   const Outcome words = krein_ok({"inspect", "--edges", edges});
   CHECK_SAYS(words.err, "weights from 0.5 to 3");
