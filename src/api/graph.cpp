@@ -44,7 +44,7 @@ Features place_features(const Comm& comm, const Graph& graph, const Features& ro
   Buffer<Node> arrived;
   route.send([&](Index i) { return numbers[i]; }, arrived);
   Matrix<float> sent(rows.rows(), rows.dim);
-  for (Index i = 0; i < sent.rows; ++i) std::ranges::copy(rows.dense.row(i), &sent(route.place(i), 0));
+  for (Index i = 0; i < sent.rows; ++i) copy_row(rows.dense.row(i), &sent(route.place(i), 0));
   Matrix<float> arrivals(route.arrived(), rows.dim);
   route.send_rows<float>(sent, arrivals);
 
@@ -52,7 +52,7 @@ Features place_features(const Comm& comm, const Graph& graph, const Features& ro
   std::vector<Index> counts(nodes.owned().size());
   for (Index i = 0; i < arrivals.rows; ++i) {
     const Index row = arrived[i] - nodes.owned().begin;
-    std::ranges::copy(arrivals.row(i), &placed.dense(row, 0));
+    copy_row(arrivals.row(i), &placed.dense(row, 0));
     ++counts[row];
   }
   comm.agree([&] {

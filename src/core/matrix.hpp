@@ -10,6 +10,12 @@
 
 namespace krein {
 
+/// Pointers make this a `memmove`; `std::ranges::copy` of a span moves one number at a time in libstdc++ 12.
+template <class From, class To>
+void copy_row(std::span<From> row, To* to) {
+  std::copy_n(row.data(), row.size(), to);
+}
+
 /// A row-major matrix that someone else owns.
 template <class T>
 struct View {
@@ -47,7 +53,7 @@ struct View {
 
   void copy_from(View<const T> source) const {
     assert(source.rows == rows && source.cols == cols);
-    for (Index i = 0; i < rows; ++i) std::ranges::copy(source.row(i), row(i).begin());
+    for (Index i = 0; i < rows; ++i) copy_row(source.row(i), row(i).data());
   }
 };
 

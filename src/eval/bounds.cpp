@@ -50,7 +50,7 @@ void Bounds<Real>::assign(Side side, View<const Real> lifted, Index rows, bool r
   }
   whole_.resize_aligned(rows, lifted.cols + kExtra);
   for (Index i = 0; i < lifted.rows; ++i) {
-    std::ranges::copy(lifted.row(i), &whole_(i, 0));
+    copy_row(lifted.row(i), &whole_(i, 0));
     std::ranges::copy(margins(side, lifted.row(i), Real{0}), &whole_(i, lifted.cols));
   }
 }

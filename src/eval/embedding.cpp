@@ -12,11 +12,11 @@ Matrix<float> fetch_rows(const Comm& comm, const Partition& partition, View<cons
   Buffer<Node> asked;
   route.send([&](Index i) { return nodes[i]; }, asked);
   Matrix<float> rows(std::ssize(asked), owned.cols);
-  for (Index i = 0; i < rows.rows; ++i) std::ranges::copy(owned.row(asked[i] - partition.owned().begin), &rows(i, 0));
+  for (Index i = 0; i < rows.rows; ++i) copy_row(owned.row(asked[i] - partition.owned().begin), &rows(i, 0));
   Matrix<float> replies(std::ssize(nodes), owned.cols);
   route.reply_rows<float>(rows, replies);
   rows.resize(replies.rows, owned.cols);
-  for (Index i = 0; i < rows.rows; ++i) std::ranges::copy(replies.row(route.place(i)), &rows(i, 0));
+  for (Index i = 0; i < rows.rows; ++i) copy_row(replies.row(route.place(i)), &rows(i, 0));
   return rows;
 }
 

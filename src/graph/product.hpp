@@ -29,7 +29,7 @@ class SparseProduct {
     outgoing_.resize(wanted_.size() * factor.cols * sizeof(T));
     const View<T> answers(reinterpret_cast<T*>(outgoing_.data()), std::ssize(wanted_), factor.cols);
     parallel_for(answers.rows,
-                 [&](Index i, int /*thread*/) { std::ranges::copy(factor.row(wanted_[i]), answers.row(i).begin()); });
+                 [&](Index i, int /*thread*/) { copy_row(factor.row(wanted_[i]), answers.row(i).data()); });
     route_.reply_rows<T>(answers, factor.slice({rows(), height()}));
   }
 

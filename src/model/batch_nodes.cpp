@@ -24,7 +24,7 @@ void BatchNodes::fetch(View<const float> own, Matrix<float>& fetched) {
   const Index first = partition_.owned().begin;
   served_dense_.resize(std::ssize(asked_), own.cols);
   parallel_for(std::ssize(asked_),
-               [&](Index i, int /*thread*/) { std::ranges::copy(own.row(asked_[i] - first), &served_dense_(i, 0)); });
+               [&](Index i, int /*thread*/) { copy_row(own.row(asked_[i] - first), &served_dense_(i, 0)); });
   fetched.resize(size(), own.cols);
   route_.reply_rows<float>(served_dense_, fetched);
 }

@@ -71,7 +71,7 @@ Predictions Classifier::predict(View<const float> vectors) const {
   Predictions predictions{classes, Matrix<float>(vectors.rows, weights.cols), multiple};
   parallel_ranges(vectors.rows, [&](Range rows, int /*thread*/) {
     const View<float> scores = predictions.scores.slice(rows);
-    for (Index i = 0; i < scores.rows; ++i) std::ranges::copy(weights.row(vectors.cols), &scores(i, 0));
+    for (Index i = 0; i < scores.rows; ++i) copy_row(weights.row(vectors.cols), &scores(i, 0));
     kernel::gemm(vectors.slice(rows), weights.slice({0, vectors.cols}), scores, true);
     for (Index i = 0; i < scores.rows; ++i) normalize(scores.row(i), multiple);
   });

@@ -46,7 +46,7 @@ class Similarity {
   virtual bool link(kernel::Out /*products*/, kernel::Out /*slopes*/) const { return false; }
 
   /// The vector that users get for y, and then its variances.
-  virtual void publish(kernel::In y, std::span<double> out) const { std::ranges::copy(y, out.begin()); }
+  virtual void publish(kernel::In y, std::span<double> out) const { kernel::convert(out.first(y.size()), y); }
 
   /// Where moving all y together changes no score, moves this one so that their `mean` goes to the origin.
   virtual void centre(kernel::In /*mean*/, kernel::Out /*y*/) const {}

@@ -48,7 +48,7 @@ void Table::forward(Index /*step*/, std::span<const Node> slots, std::span<const
   parallel_ranges(served_.rows, [&](Range range, int /*thread*/) {
     for (Index i = range.begin; i < range.end; ++i) {
       if (i + kRowsAhead < range.end) kernel::prefetch(own_vector(asked_[i + kRowsAhead]).data(), shape_.width);
-      std::ranges::copy(own_vector(asked_[i]), &served_(i, 0));
+      copy_row(own_vector(asked_[i]), &served_(i, 0));
     }
   });
   fetched_.resize(remote_.size(), shape_.width);

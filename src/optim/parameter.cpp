@@ -54,10 +54,10 @@ void Parameter::share(Range mine) {
     comm_.share_slices(value_.flat(), offsets_);
     return;
   }
-  for (Index at = mine.begin; at < mine.end; ++at) std::ranges::copy(value_.row(row_of(at)), &gradient_(at, 0));
+  for (Index at = mine.begin; at < mine.end; ++at) copy_row(value_.row(row_of(at)), &gradient_(at, 0));
   comm_.share_slices(gradient_.flat(), offsets_);
   for (Index at = 0; at < gradient_.rows; ++at) {
-    if (!mine.contains(at)) std::ranges::copy(gradient_.row(at), &value_(row_of(at), 0));
+    if (!mine.contains(at)) copy_row(gradient_.row(at), &value_(row_of(at), 0));
   }
 }
 

@@ -23,7 +23,12 @@ void write_published(io::Hdf5Writer& file, const std::string& name, const Simila
   file.write_rows<Real>(name, rows.rows, columns.size(), [&](Range range, View<Real> out) {
     for (Index i = 0; i < range.size(); ++i) {
       similarity.publish(rows.row(range.begin + i), published);
-      std::copy_n(published.begin() + columns.begin, columns.size(), &out(i, 0));
+      const std::span<const double> wanted = std::span(published).subspan(columns.begin, columns.size());
+      if constexpr (std::is_same_v<Real, float>) {
+        kernel::convert(out.row(i), wanted);
+      } else {
+        copy_row(wanted, &out(i, 0));
+      }
     }
   });
 }

@@ -47,7 +47,7 @@ Features first_of(const Fetched& preferred, const Fetched& other) {
     if (out.is_sparse) {
       out.sparse.append_row_of(source.features.sparse, source.rows[row]);
     } else {
-      std::ranges::copy(source.features.dense.row(source.rows[row]), &out.dense(row, 0));
+      copy_row(source.features.dense.row(source.rows[row]), &out.dense(row, 0));
     }
   }
   return out;

@@ -33,7 +33,7 @@ Buffer<Node> match(const Comm& comm, const Nodes& old, const Nodes& nodes) {
 void fill_layer(View<const float> old, View<float> layer) {
   const Range inputs{0, std::min(old.rows, layer.rows) - 1};
   layer.slice(inputs).copy_from(old.slice(inputs));
-  std::ranges::copy(old.row(old.rows - 1), &layer(layer.rows - 1, 0));
+  copy_row(old.row(old.rows - 1), &layer(layer.rows - 1, 0));
 }
 
 }  // namespace
@@ -104,7 +104,7 @@ void WarmStart::fill_table(const Nodes& nodes, View<float> table, View<float> me
     }
     const Matrix<float> fetched = fetch_rows(comm_, old_.nodes.partition, old_.outputs, wanted);
     for (Index i = 0; i < fetched.rows; ++i) {
-      std::ranges::copy(fetched.row(i), &table(rows[i], 0));
+      copy_row(fetched.row(i), &table(rows[i], 0));
       if (settings_.freeze) std::ranges::fill(memory.row(rows[i]), kFrozen);
     }
   }

@@ -139,7 +139,7 @@ void EdgeSampler::exclude(Block& block, Groups& negatives) const {
   block.excluded.clear();
   for (Index group = 0; group < layout.groups; ++group) {
     const Node* drawn = block.others.data() + layout.first + (group * layout.count);
-    negatives.reset(4 * layout.count);  // roomy, since most searches miss
+    negatives.reset(8 * layout.count);  // roomy, since most searches miss
     for (Index s = 0; s < layout.count; ++s) negatives.add(drawn[s], s);
 
     const Range members =

@@ -60,7 +60,7 @@ void Components::join(View<double> of_piece) const {
   Matrix<double> totals(meeting_, of_piece.cols);
   for (Index i = 0; i < arrivals.rows; ++i)
     std::ranges::transform(totals.row(joined_[i]), arrivals.row(i), &totals(joined_[i], 0), std::plus());
-  for (Index i = 0; i < arrivals.rows; ++i) std::ranges::copy(totals.row(joined_[i]), &arrivals(i, 0));
+  for (Index i = 0; i < arrivals.rows; ++i) copy_row(totals.row(joined_[i]), &arrivals(i, 0));
   route_.reply_rows<double>(arrivals, of_piece);
 }
 

@@ -117,7 +117,7 @@ Matrix<float> harmonic(Transition& walk, const SparseRows& seeds, Index classes,
   }
   walk.apply(scores, residual);
   std::vector<double> squares = over_free_rows([&](Index row, double degree, double* sums) {
-    std::ranges::copy(residual.row(row), &direction(row, 0));
+    copy_row(residual.row(row), &direction(row, 0));
     for (Index c = 0; c < classes; ++c) sums[c] += degree * residual(row, c) * residual(row, c);
   });
   do {

@@ -38,7 +38,7 @@ struct Gaussian : ByRow<Formula> {
     const float log_sum = spreads(side, y, second);
     if (side == Side::kLeft) {
       kernel::multiply_add(second, m, m);
-      std::ranges::copy(m, first.begin());
+      copy_row(m, first.data());
       set_own_term(side, lifted, (log_sum + static_cast<float>(dim)) / 2);
     } else {
       kernel::multiply(first, m, second);

@@ -11,8 +11,8 @@ namespace krein {
 struct Ips final : ByRow<Ips> {
   explicit Ips(const ModelSettings& s) : ByRow({*s.dim, *s.dim, *s.dim}) {}
 
-  static void lift_row(Side /*side*/, kernel::In y, kernel::Out lifted) { std::ranges::copy(y, lifted.begin()); }
-  static void pull_row(Side /*side*/, Pull<float> row) { std::ranges::copy(row.d_lifted, row.d_y.begin()); }
+  static void lift_row(Side /*side*/, kernel::In y, kernel::Out lifted) { copy_row(y, lifted.data()); }
+  static void pull_row(Side /*side*/, Pull<float> row) { copy_row(row.d_lifted, row.d_y.data()); }
 };
 
 /// <f, f'> + u + u', where y = (f, u).
@@ -20,12 +20,12 @@ struct Sips final : ByRow<Sips> {
   explicit Sips(const ModelSettings& s) : ByRow({*s.dim, *s.dim + 1, *s.dim}) {}
 
   static void lift_row(Side side, kernel::In y, kernel::Out lifted) {
-    std::ranges::copy(y, lifted.begin());
+    copy_row(y, lifted.data());
     set_own_term(side, lifted, y.back());
   }
 
   static void pull_row(Side side, Pull<float> row) {
-    std::ranges::copy(row.d_lifted.first(row.d_y.size()), row.d_y.begin());
+    copy_row(row.d_lifted.first(row.d_y.size()), row.d_y.data());
     row.d_y.back() = own_term(side, row.d_lifted);
   }
 
