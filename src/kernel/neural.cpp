@@ -29,8 +29,8 @@ void Activate(View<const float> in, float floor, Dropout dropout, View<T> out) {
   }
 }
 
-template <class T, class U>
-void Gate(View<const float> gradient, View<const T> activations, float gain, View<U> out) {
+template <class T>
+void Gate(View<const float> gradient, View<const T> activations, float gain, View<T> out) {
   for (Index row = 0; row < out.rows; ++row) {
     for_lanes(out.cols, [=, from = &gradient(row, 0), unit = &activations(row, 0), to = &out(row, 0)](
                             Index i, auto lanes) HWY_ATTR {
@@ -61,9 +61,8 @@ void Adam(AdamStep step, std::span<const float> gradient, float* mean, float* sq
 
 constexpr auto& ActivateFloat = Activate<float>;
 constexpr auto& ActivateBf16 = Activate<Bf16>;
-constexpr auto& GateFloat = Gate<float, float>;
-constexpr auto& GateBf16 = Gate<Bf16, Bf16>;
-constexpr auto& GateMixed = Gate<Bf16, float>;
+constexpr auto& GateFloat = Gate<float>;
+constexpr auto& GateBf16 = Gate<Bf16>;
 
 }  // namespace krein::kernel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -75,7 +74,6 @@ HWY_EXPORT(ActivateFloat);
 HWY_EXPORT(ActivateBf16);
 HWY_EXPORT(GateFloat);
 HWY_EXPORT(GateBf16);
-HWY_EXPORT(GateMixed);
 HWY_EXPORT(Adam);
 
 void activate(View<const float> in, float floor, Dropout dropout, View<float> out) {
@@ -89,9 +87,6 @@ void gate(View<const float> gradient, View<const float> activations, float gain,
 }
 void gate(View<const float> gradient, View<const Bf16> activations, float gain, View<Bf16> out) {
   HWY_DYNAMIC_DISPATCH(GateBf16)(gradient, activations, gain, out);
-}
-void gate(View<const float> gradient, View<const Bf16> activations, float gain, View<float> out) {
-  HWY_DYNAMIC_DISPATCH(GateMixed)(gradient, activations, gain, out);
 }
 void adam(AdamStep step, std::span<const float> gradient, float* mean, float* square, float* weights) {
   HWY_DYNAMIC_DISPATCH(Adam)(step, gradient, mean, square, weights);

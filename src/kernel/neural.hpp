@@ -34,7 +34,6 @@ void activate(View<const float> in, float floor, Dropout dropout, View<Bf16> out
 /// The gradient through a ReLU and dropout: out = gain * gradient where the unit was active, else 0.
 void gate(View<const float> gradient, View<const float> activations, float gain, View<float> out);
 void gate(View<const float> gradient, View<const Bf16> activations, float gain, View<Bf16> out);
-void gate(View<const float> gradient, View<const Bf16> activations, float gain, View<float> out);
 
 /// One step of Adam (Kingma and Ba 2015) with decoupled weight decay (Loshchilov and Hutter 2019).
 struct AdamStep {

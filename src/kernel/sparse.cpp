@@ -15,8 +15,8 @@ constexpr int kStripVectors = 8;
 constexpr Index kCachedNumbers = Index{1} << 20U;
 constexpr Index kEntriesAhead = 12;
 
-template <class T>
-void Product(SparseView<T> a, View<const T> b, View<T> c, bool add) {
+template <class T, class Stored = T>
+void Product(SparseView<T> a, View<const Stored> b, View<T> c, bool add) {
   const Index fetch_until = b.rows * b.cols > kCachedNumbers ? a.offsets.back() - kEntriesAhead : 0;
   for_strips<T, kStripVectors>(c.cols, [=](Index at, auto strip) HWY_ATTR {
     for (Index row = 0; row < a.rows(); ++row) {
@@ -25,10 +25,10 @@ void Product(SparseView<T> a, View<const T> b, View<T> c, bool add) {
       strip.each([&](int v, Index i, auto lanes) HWY_ATTR { sums[v] = add ? lanes.load(out + i) : splat(T{0}); });
       for (Index entry = a.offsets[row], end = a.offsets[row + 1]; entry < end; ++entry) {
         if (entry < fetch_until) {
-          const T* soon = &b(a.columns[entry + kEntriesAhead], at);
+          const Stored* soon = &b(a.columns[entry + kEntriesAhead], at);
           strip.each([&](int /*v*/, Index i, auto /*lanes*/) HWY_ATTR { __builtin_prefetch(soon + i); });
         }
-        const T* in = &b(a.columns[entry], at);
+        const Stored* in = &b(a.columns[entry], at);
         const auto factor = splat(a.values == nullptr ? T{1} : a.values[entry]);
         strip.each([&](int v, Index i, auto lanes)
                        HWY_ATTR { sums[v] = hn::MulAdd(factor, lanes.load(in + i), sums[v]); });
@@ -72,6 +72,7 @@ void Listed(SparseView<T> pairs, View<const T> left, View<const T> right, T* out
 }
 
 constexpr auto& ProductFloat = Product<float>;
+constexpr auto& ProductBf16 = Product<float, Bf16>;
 constexpr auto& ProductDouble = Product<double>;
 constexpr auto& TransposedFloat = Transposed<float>;
 constexpr auto& TransposedDouble = Transposed<double>;
@@ -85,6 +86,7 @@ HWY_AFTER_NAMESPACE();
 namespace krein::kernel {
 
 HWY_EXPORT(ProductFloat);
+HWY_EXPORT(ProductBf16);
 HWY_EXPORT(ProductDouble);
 HWY_EXPORT(TransposedFloat);
 HWY_EXPORT(TransposedDouble);
@@ -93,6 +95,9 @@ HWY_EXPORT(ListedDouble);
 
 void sparse_product(SparseView<float> a, View<const float> b, View<float> c, bool add) {
   HWY_DYNAMIC_DISPATCH(ProductFloat)(a, b, c, add);
+}
+void sparse_product(SparseView<float> a, View<const Bf16> b, View<float> c, bool add) {
+  HWY_DYNAMIC_DISPATCH(ProductBf16)(a, b, c, add);
 }
 void sparse_product(SparseView<double> a, View<const double> b, View<double> c, bool add) {
   HWY_DYNAMIC_DISPATCH(ProductDouble)(a, b, c, add);

@@ -25,6 +25,7 @@ inline SparseView<float> view_of(const SparseRows& rows) {
 
 /// c = a b, or c += a b.
 void sparse_product(SparseView<float> a, View<const float> b, View<float> c, bool add = false);
+void sparse_product(SparseView<float> a, View<const Bf16> b, View<float> c, bool add = false);
 void sparse_product(SparseView<double> a, View<const double> b, View<double> c, bool add = false);
 
 /// c += a' b.

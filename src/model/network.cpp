@@ -15,25 +15,29 @@ namespace {
 /// Batches are padded to a multiple of this, so that their products take few shapes.
 constexpr Index kRowUnit = 16;
 
-/// A tile of a product stays in the core's cache until its element-wise pass has read it.
-constexpr Index kTileRows = 384;
-constexpr Index kTileCols = 256;
+struct TileShape {
+  Index rows;
+  Index cols;
+};
 
-/// A sparse product reads the same strip of the dense factor for every row, so that strip should be cached.
-constexpr Index kSparseTileCols = 128;
+/// A tile of a product stays in the core's cache until its element-wise pass has read it.
+constexpr TileShape kDenseTile{384, 256};
+
+/// A sparse product reads the same strip of the dense factor for every row, so that strip should be cached too.
+constexpr TileShape kSparseTile{1024, 128};
 
 /// Calls `work(rows, cols, thread)` for tiles that cover a matrix, in a number that the threads can share evenly.
 template <class Work>
-void for_tiles(Index rows, Index cols, Index tile_cols, const Work& work) {
-  const Index panels = divide_up(cols, tile_cols);
+void for_tiles(Index rows, Index cols, TileShape most, const Work& work) {
+  const Index panels = divide_up(cols, most.cols);
   const Index units = divide_up(rows, kRowUnit);
   const Index bands =
-      std::min(units, round_up(divide_up(rows, kTileRows), thread_count() / std::gcd<Index>(panels, thread_count())));
+      std::min(units, round_up(divide_up(rows, most.rows), thread_count() / std::gcd<Index>(panels, thread_count())));
   parallel_for(panels * bands, [&](Index tile, int thread) {
     const Range band = Range{0, units}.piece(tile % bands, bands);
-    const Index first = tile / bands * tile_cols;
+    const Index first = tile / bands * most.cols;
     work(Range{0, rows} & Range{band.begin * kRowUnit, band.end * kRowUnit},
-         Range{0, cols} & Range{first, first + tile_cols}, thread);
+         Range{0, cols} & Range{first, first + most.cols}, thread);
   });
 }
 
@@ -51,10 +55,10 @@ class TypedNetwork final : public Network {
     for (size_t l = 0; l < layers.size(); ++l) {
       const bool sparse = l == 0 && is_sparse_;
       const bool last = l + 1 == layers.size();
-      for_tiles(rows_, layers[l].cols, sparse ? kSparseTileCols : kTileCols, [&](Range rows, Range cols, int thread) {
+      for_tiles(rows_, layers[l].cols, sparse ? kSparseTile : kDenseTile, [&](Range rows, Range cols, int thread) {
         const View<float> out = last ? output_.slice(rows).columns(cols) : tile(thread, rows, cols);
         if (sparse) {
-          kernel::sparse_product(kernel::view_of(sparse_).slice(rows), layers[0].columns(cols), out);
+          multiply_sparse(rows, layers[0].columns(cols), out, thread);
         } else {
           kernel::gemm(stages_[l].input.slice(rows), stages_[l].weights.columns(cols), out);
         }
@@ -71,23 +75,17 @@ class TypedNetwork final : public Network {
   const SparseRows& sparse_input() const override { return sparse_; }
 
   void backward(View<const float> d_output, std::span<const Node> touched, const Layers& gradients) override {
-    for (size_t l = 0; l < stages_.size(); ++l) {
-      with_d_output(l, [&](auto& matrix) { matrix.resize_aligned(rows_, gradients[l].cols); });
-    }
-    with_d_output(stages_.size() - 1, [&](auto& matrix) {
-      kernel::activate(d_output, -INFINITY, {}, matrix);
-      matrix.slice({d_output.rows, rows_}).fill({});
-    });
+    for (size_t l = 0; l < stages_.size(); ++l) stages_[l].d_output.resize_aligned(rows_, gradients[l].cols);
+    kernel::activate(d_output, -INFINITY, {}, stages_.back().d_output);
+    stages_.back().d_output.slice({d_output.rows, rows_}).fill({});
     for (size_t l = stages_.size() - 1; l > 0; --l) {
       const Stage& stage = stages_[l];
       weight_gradient(stage, gradients[l]);
-      for_tiles(rows_, stage.input.cols - 1, kTileCols, [&](Range rows, Range cols, int thread) {
+      for_tiles(rows_, stage.input.cols - 1, kDenseTile, [&](Range rows, Range cols, int thread) {
         const View<float> d_input = tile(thread, rows, cols);
         kernel::gemm(stage.d_output.slice(rows), kernel::transposed(stage.weights.slice(cols)), d_input);
-        with_d_output(l - 1, [&](auto& below) {
-          kernel::gate(d_input, stage.input.slice(rows).columns(cols), dropout_of(l, 0, 0).gain(),
-                       below.slice(rows).columns(cols));
-        });
+        kernel::gate(d_input, stage.input.slice(rows).columns(cols), dropout_of(l, 0, 0).gain(),
+                     stages_[l - 1].d_output.slice(rows).columns(cols));
       });
     }
     is_sparse_ ? sparse_weight_gradient(touched, gradients[0]) : weight_gradient(stages_[0], gradients[0]);
@@ -173,14 +171,20 @@ class TypedNetwork final : public Network {
     return tiles_[thread];
   }
 
-  /// The sparse product takes float, whatever T is.
-  template <class Use>
-  void with_d_output(size_t layer, const Use& use) {
-    layer == 0 && is_sparse_ ? use(sparse_d_output_) : use(stages_[layer].d_output);
+  /// The product is bound by reading the weights, so where each is read several times they are first rounded to T.
+  void multiply_sparse(Range rows, View<const float> weights, View<float> out, int thread) {
+    const kernel::SparseView<float> input = kernel::view_of(sparse_).slice(rows);
+    if (std::is_same_v<T, float> || input.offsets.back() - input.offsets.front() < 6 * weights.rows) {
+      kernel::sparse_product(input, weights, out);
+      return;
+    }
+    strips_[thread].resize(weights.rows, weights.cols);
+    kernel::activate(weights, -INFINITY, {}, strips_[thread]);
+    kernel::sparse_product(input, strips_[thread], out);
   }
 
   static void weight_gradient(const Stage& stage, View<float> gradient) {
-    for_tiles(gradient.rows, gradient.cols, kTileCols, [&](Range rows, Range cols, int /*thread*/) {
+    for_tiles(gradient.rows, gradient.cols, kDenseTile, [&](Range rows, Range cols, int /*thread*/) {
       kernel::gemm(kernel::transposed(stage.input.columns(rows)), stage.d_output.columns(cols),
                    gradient.slice(rows).columns(cols));
     });
@@ -202,8 +206,8 @@ class TypedNetwork final : public Network {
         by_feature_.values[to] = sparse_.values[entry];
       }
     }
-    for_tiles(gradient.rows, gradient.cols, kSparseTileCols, [&](Range rows, Range cols, int /*thread*/) {
-      kernel::sparse_product(kernel::view_of(by_feature_).slice(rows), sparse_d_output_.columns(cols),
+    for_tiles(gradient.rows, gradient.cols, kSparseTile, [&](Range rows, Range cols, int /*thread*/) {
+      kernel::sparse_product(kernel::view_of(by_feature_).slice(rows), stages_[0].d_output.columns(cols),
                              gradient.slice(rows).columns(cols));
     });
   }
@@ -221,7 +225,7 @@ class TypedNetwork final : public Network {
   SparseRows sparse_;
   SparseRows by_feature_;
   Buffer<Node> places_;
-  Matrix<float> sparse_d_output_;
+  PerThread<Matrix<T>> strips_;
 };
 
 }  // namespace
@@ -232,7 +236,7 @@ std::unique_ptr<Network> make_network(bool bf16) {
 }
 
 void encode(const Layers& layers, const Features& input, Matrix<float>& output) {
-  const Index chunk = kTileRows * thread_count();
+  const Index chunk = kDenseTile.rows * thread_count();
   TypedNetwork<float> network;
   output.resize(input.rows(), layers.back().cols);
   for (Index first = 0; first < output.rows; first += chunk) {

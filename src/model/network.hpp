@@ -36,7 +36,7 @@ class Network {
   virtual double flops() const = 0;
 };
 
-/// With `bf16`, activations and weights are rounded for the dense products, whose sums are still float.
+/// With `bf16`, activations and weights are rounded for the products, whose sums are still float.
 std::unique_ptr<Network> make_network(bool bf16);
 
 /// The outputs for all rows, in float and without dropout.
