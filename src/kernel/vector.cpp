@@ -78,9 +78,12 @@ void SumRows(Out out, std::span<const float* const> rows) {
   });
 }
 
-void Convert(std::span<Bf16> out, In x) {
+template <class To, class From>
+void Convert(std::span<To> out, std::span<const From> x) {
   for_lanes(std::ssize(out), [=](Index i, auto lanes) HWY_ATTR { lanes.store(lanes.load(&x[i]), &out[i]); });
 }
+constexpr auto& Round = Convert<Bf16, float>;
+constexpr auto& Restore = Convert<float, Bf16>;
 
 /// The compiler vectorises this for each target.
 template <class To, class From>
@@ -162,7 +165,8 @@ HWY_EXPORT(Blend);
 HWY_EXPORT(Multiply);
 HWY_EXPORT(MultiplyAdd);
 HWY_EXPORT(SumRows);
-HWY_EXPORT(Convert);
+HWY_EXPORT(Round);
+HWY_EXPORT(Restore);
 HWY_EXPORT(Widen);
 HWY_EXPORT(Narrow);
 HWY_EXPORT(Exponentiate);
@@ -178,7 +182,8 @@ void blend(Out out, float a, In x, float b, In y) { HWY_DYNAMIC_DISPATCH(Blend)(
 void multiply(Out out, In x, In y) { HWY_DYNAMIC_DISPATCH(Multiply)(out, x, y); }
 void multiply_add(Out out, In x, In y) { HWY_DYNAMIC_DISPATCH(MultiplyAdd)(out, x, y); }
 void sum_rows(Out out, std::span<const float* const> rows) { HWY_DYNAMIC_DISPATCH(SumRows)(out, rows); }
-void convert(std::span<Bf16> out, In x) { HWY_DYNAMIC_DISPATCH(Convert)(out, x); }
+void convert(std::span<Bf16> out, In x) { HWY_DYNAMIC_DISPATCH(Round)(out, x); }
+void convert(Out out, std::span<const Bf16> x) { HWY_DYNAMIC_DISPATCH(Restore)(out, x); }
 void convert(std::span<double> out, In x) { HWY_DYNAMIC_DISPATCH(Widen)(out, x); }
 void convert(Out out, std::span<const double> x) { HWY_DYNAMIC_DISPATCH(Narrow)(out, x); }
 float exponentiate(Out out, In x, float shift) { return HWY_DYNAMIC_DISPATCH(Exponentiate)(out, x, shift); }

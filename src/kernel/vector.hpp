@@ -20,6 +20,7 @@ void multiply(Out out, In x, In y);                 ///< out = x y, by element
 void multiply_add(Out out, In x, In y);             ///< out += x y, by element
 void sum_rows(Out out, std::span<const float* const> rows);
 void convert(std::span<Bf16> out, In x);
+void convert(Out out, std::span<const Bf16> x);
 void convert(std::span<double> out, In x);
 void convert(Out out, std::span<const double> x);
 

@@ -10,12 +10,16 @@ namespace {
 
 constexpr Index kRowsAhead = 8;
 
+/// In fewer dimensions a model needs the digits, and the rows are cheap anyway.
+constexpr Index kLeastRoundedWidth = 32;
+
 }  // namespace
 
-Table::Table(const Comm& comm, const Partition& partition, OutputShape shape, Manifold manifold, Index seed)
+Table::Table(const Comm& comm, const Partition& partition, OutputShape shape, Manifold manifold, Index seed, bool bf16)
     : partition_(partition),
       shape_(shape),
       manifold_(manifold),
+      travels_rounded_(bf16 && manifold == Manifold::kFlat && shape.width >= kLeastRoundedWidth),
       own_slots_{partition.owned().begin * shape.sides, partition.owned().end * shape.sides},
       memories_(partition.owned().size(), shape.sides),
       route_(comm) {
@@ -28,6 +32,16 @@ Table::Table(const Comm& comm, const Partition& partition, OutputShape shape, Ma
       for (float& value : values_.row(row)) value = random.symmetric(bound);
     }
   });
+}
+
+template <class Move>
+void Table::exchange(View<const float> rows, View<float> arrivals, const Move& move) {
+  if (!travels_rounded_) return move(rows, arrivals);
+  leaving_.resize(rows.rows, rows.cols);
+  arriving_.resize(arrivals.rows, arrivals.cols);
+  kernel::convert(leaving_.flat(), rows.flat());
+  move(View<const Bf16>(leaving_), arriving_.view());
+  kernel::convert(arrivals.flat(), arriving_.flat());
 }
 
 void Table::forward(Index /*step*/, std::span<const Node> slots, std::span<const float*> rows) {
@@ -52,7 +66,7 @@ void Table::forward(Index /*step*/, std::span<const Node> slots, std::span<const
     }
   });
   fetched_.resize(remote_.size(), shape_.width);
-  route_.reply_rows<float>(served_, fetched_);
+  exchange(served_, fetched_, [&](auto answers, auto replies) { route_.reply_rows(answers, replies); });
   for (Index group = 0; group < remote_.size(); ++group) {
     remote_.each_member(group, [&](Index i) { rows[i] = &fetched_(route_.place(group), 0); });
   }
@@ -73,7 +87,7 @@ void Table::backward(View<const float> d_rows) {
       sum_gradients(remote_, group, scratch_[thread], fetched_.row(route_.place(group)));
     }
   });
-  route_.send_rows<float>(fetched_, served_);
+  exchange(fetched_, served_, [&](auto gradients, auto arrivals) { route_.send_rows(gradients, arrivals); });
 }
 
 void Table::update(const Update& update) {

@@ -13,7 +13,9 @@ namespace krein {
 /// and fetches each other row once; the gradients return by the same route.
 class Table final : public Encoder {
  public:
-  Table(const Comm& comm, const Partition& partition, OutputShape shape, Manifold manifold, Index seed);
+  /// With `bf16`, rows and gradients travel rounded, which halves the traffic, unless they are hyperbolic or short.
+  Table(const Comm& comm, const Partition& partition, OutputShape shape, Manifold manifold, Index seed,
+        bool bf16 = false);
 
   void forward(Index step, std::span<const Node> slots, std::span<const float*> rows) override;
   void backward(View<const float> d_rows) override;
@@ -38,9 +40,14 @@ class Table final : public Encoder {
   }
   void sum_gradients(const Groups& groups, Index group, Scratch& scratch, std::span<float> sum) const;
 
+  /// Calls `move(rows, arrivals)` with both in the type that they travel in.
+  template <class Move>
+  void exchange(View<const float> rows, View<float> arrivals, const Move& move);
+
   Partition partition_;
   OutputShape shape_;
   Manifold manifold_;
+  bool travels_rounded_;
   Range own_slots_;
   Matrix<float> values_;    ///< owned nodes by shape.columns()
   Matrix<float> memories_;  ///< owned nodes by sides: the optimizer's
@@ -53,6 +60,8 @@ class Table final : public Encoder {
   Buffer<Node> asked_;
   Matrix<float> fetched_;  ///< remote rows, and later their gradients
   Matrix<float> served_;   ///< the rows in `asked_`, and later their gradients
+  Matrix<Bf16> leaving_;
+  Matrix<Bf16> arriving_;
   PerThread<Scratch> scratch_;
 };
 

@@ -16,7 +16,8 @@ constexpr double kAdamRateWithTable = 3e-3;
 std::unique_ptr<Encoder> make_encoder(const Comm& comm, const Settings& settings, const Dataset& dataset,
                                       OutputShape shape, Manifold manifold) {
   if (*settings.model.encoder == "table")
-    return std::make_unique<Table>(comm, dataset.nodes.partition, shape, manifold, settings.seed);
+    return std::make_unique<Table>(comm, dataset.nodes.partition, shape, manifold, settings.seed,
+                                   settings.train.precision.is("bf16"));
   if (*settings.model.encoder == "gcn") return std::make_unique<GcnEncoder>(comm, settings, dataset, shape);
   return std::make_unique<FeatureEncoder>(comm, settings, dataset, shape);
 }
