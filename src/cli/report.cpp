@@ -16,8 +16,8 @@ namespace {
 /// Beside the program in a build tree, and among its data in an installation, wherever that was moved.
 Path find_script() {
   const Path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  const Path built = folder / "make_report.py";
-  const Path installed = (folder / KREIN_DATA_FROM_BIN / built.filename()).lexically_normal();
+  Path built = folder / "make_report.py";
+  Path installed = (folder / KREIN_DATA_FROM_BIN / built.filename()).lexically_normal();
   if (exists(built)) return built;
   if (!exists(installed)) fail("this installation lacks {}", installed.string());
   return installed;

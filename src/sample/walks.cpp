@@ -8,11 +8,12 @@ WalkSampler::WalkSampler(const Comm& comm, const Settings& settings, const Datas
       blocks_(divide_up(*settings.sample.batch, *settings.sample.group)),
       own_blocks_(Range{0, blocks_}.piece(comm.rank(), comm.size())),
       had_dead_end_(own_blocks_.size(), 0) {
-  const Replica& graph = walker_.graph();
-  for (Node node = 0; node < graph.nodes(); ++node) {
-    if (!walker_.is_dead_end(node)) starts_.push_back(node);
+  for (Index row = 0; row < std::ssize(dataset.roles); ++row) {
+    if (dataset.roles[row] == Role::kTrain) starts_.push_back(static_cast<Node>(dataset.nodes.owned().begin + row));
   }
+  starts_ = comm.concatenate(starts_);
   if (settings.walk.hierarchical) {
+    const Replica& graph = walker_.graph();
     Buffer<Index> visits(graph.nodes(), 1);  // a walk visits a node about as often as edges lead to it
     for (const Node target : graph.columns) ++visits[target];
     tree_.emplace(visits);

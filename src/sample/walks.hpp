@@ -37,7 +37,7 @@ class WalkSampler final : public Sampler {
 
   const Settings& settings_;
   Walker walker_;
-  Buffer<Node> starts_;  ///< the nodes with a way out
+  Buffer<Node> starts_;  ///< all training nodes: one that no walk visited would never be a negative, and rank high
   Index blocks_;         ///< of a step, over all ranks
   Range own_blocks_;
   std::optional<HuffmanTree> tree_;

@@ -32,7 +32,8 @@ void choose_for_walks(const Census& census, Settings& s) {
   s.sample.negatives = s.walk.hierarchical ? 0 : *s.sample.group - 1;
   s.sample.power = 1;
   s.sample.exclude_neighbors = false;
-  s.train.passes.otherwise(std::clamp(2e7 / census.linked_nodes, 100.0, 600.0) / static_cast<double>(*s.walk.length));
+  const double visits = std::max(3e5 / census.nodes, std::clamp(4e7 / census.nodes, 250.0, 600.0));
+  s.train.passes.otherwise(visits / static_cast<double>(*s.walk.length));
   s.train.cooldown.otherwise(1);
   if (*s.model.encoder != "table" || is_hyperbolic(s)) return;
   if (s.model.similarity.is("cosine")) return;
@@ -159,7 +160,7 @@ void choose_steps(const Census& census, Settings& s) {
   s.sample.balance.otherwise(0);
   s.loss.negative_weight.otherwise(
       *s.loss.kind == "softmax" ? static_cast<double>(std::max<Index>(1, *s.sample.negatives)) : 5);
-  const double per_pass = s.walks() ? census.linked_nodes : census.arcs;
+  const double per_pass = s.walks() ? census.nodes : census.arcs;
   s.train.steps.otherwise(
       static_cast<Index>(std::ceil(*s.train.passes * per_pass / static_cast<double>(*s.sample.batch))));
   s.train.passes = Auto<double>();

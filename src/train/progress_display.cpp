@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/log.hpp"
+#include "graph/arcs.hpp"
 
 namespace krein {
 
@@ -57,6 +58,10 @@ void describe_plan(const Comm& comm, const Settings& s, const Dataset& dataset, 
          *s.split.test > 0 ? "; " + test + " for testing" : "");
   }
   if (!s.takes_steps()) return;
+  if (s.walks() && s.model.encoder.is("table")) {
+    const auto isolated = comm.sum<Index>(std::ranges::count(total_degrees(comm, dataset), 0.0));
+    if (isolated > 0) note("isolated: {} nodes, which learn only that they link to nothing", format_count(isolated));
+  }
   const bool is_table = *s.model.encoder == "table";
   note("model: {}{}, {} in {} dimensions{}, {} loss", *s.model.encoder,
        s.model.hidden->empty() ? "" : fmt::format(" {}", *s.model.hidden), *s.model.similarity, *s.model.dim,

@@ -125,15 +125,13 @@ TEST_CASE(
       }
     }
     CHECK(pairs_are_right);
-    Vector may_start(kNodes);
     for (Index at = 0; at < kNodes; ++at) {
-      may_start[at] = graph.is_dead_end(at) ? 0 : 1;
       check_frequencies(first[at], graph.w[at]);
       for (Index previous = 0; previous < kNodes; ++previous) {
         check_frequencies(second[(previous * kNodes) + at], graph.chances(previous, at, 0.5, 2));
       }
     }
-    check_frequencies(starts, may_start);
+    check_frequencies(starts, Vector(kNodes, 1));
   });
 }
 
