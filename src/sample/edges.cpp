@@ -134,33 +134,22 @@ void EdgeSampler::draw_edges(Index step, const Plan& plan, Block& block, Buffer<
   }
 }
 
-void EdgeSampler::exclude(Block& block, Groups& negatives) const {
+void EdgeSampler::exclude(Block& block, NegativeSet& negatives) const {
+  constexpr Index kRowsAhead = 4;
   const NegativeLayout& layout = block.negatives;
+  const auto neighbors = [&](Index anchor) {
+    return dataset_.edges.row(block.anchors[anchor] - dataset_.nodes.owned().begin);
+  };
   block.excluded.clear();
-  for (Index group = 0; group < layout.groups; ++group) {
-    const Node* drawn = block.others.data() + layout.first + (group * layout.count);
-    negatives.reset(8 * layout.count);  // roomy, since most searches miss
-    for (Index s = 0; s < layout.count; ++s) negatives.add(drawn[s], s);
-
-    const Range members =
-        Range{0, std::ssize(block.anchors)} & Range{group * layout.members, (group + 1) * layout.members};
-    for (Index anchor = members.begin; anchor < members.end; ++anchor) {
-      const auto strike = [&](Node node) {
-        const Index found = negatives.find(node);
-        if (found != Groups::kNone)
-          negatives.each_member(found, [&](Index s) { block.excluded.push_back((anchor * layout.count) + s); });
-      };
-      strike(block.anchors[anchor]);
-      if (!*settings_.sample.exclude_neighbors) continue;
-      const std::span<const Node> neighbors = dataset_.edges.row(block.anchors[anchor] - dataset_.nodes.owned().begin);
-      if (std::ssize(neighbors) <= 8 * layout.count) {
-        std::ranges::for_each(neighbors, strike);
-        continue;
-      }
-      for (Index s = 0; s < layout.count; ++s) {
-        if (holds(neighbors, drawn[s])) block.excluded.push_back((anchor * layout.count) + s);
-      }
+  for (Index anchor = 0; anchor < std::ssize(block.anchors); ++anchor) {
+    if (anchor % layout.members == 0) {
+      negatives.assign(
+          std::span(block.others).subspan(layout.first + (anchor / layout.members * layout.count), layout.count));
     }
+    negatives.match({&block.anchors[anchor], 1}, anchor * layout.count, block.excluded);
+    if (!*settings_.sample.exclude_neighbors) continue;
+    if (anchor + kRowsAhead < std::ssize(block.anchors)) __builtin_prefetch(neighbors(anchor + kRowsAhead).data());
+    negatives.match(neighbors(anchor), anchor * layout.count, block.excluded);
   }
 }
 

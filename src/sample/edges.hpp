@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/groups.hpp"
 #include "core/parallel.hpp"
 #include "core/settings.hpp"
 #include "sample/batch.hpp"
+#include "sample/exclusion.hpp"
 #include "sample/negatives.hpp"
 
 namespace krein {
@@ -38,11 +38,11 @@ class EdgeSampler final : public Sampler {
   void plan_blocks(const Stratum& stratum);
   void shape(const Plan& plan, Block& block) const;
   void draw_edges(Index step, const Plan& plan, Block& block, Buffer<double>& positions) const;
-  void exclude(Block& block, Groups& negatives) const;
+  void exclude(Block& block, NegativeSet& negatives) const;
 
   struct Scratch {
     Buffer<double> positions;
-    Groups negatives;
+    NegativeSet negatives;
   };
 
   const Settings& settings_;
