@@ -22,6 +22,7 @@ mpirun -np 2 krein train configs/wordnet-glosses.yaml --out "$folder/run" --set 
 
 echo
 echo "Predicted relatives of synsets that training never saw, from their definitions alone:"
-krein neighbors "$folder/run" "${unseen[@]}" -k 5
+krein neighbors "$folder/run" "${unseen[@]}" -k 12 |
+  awk -F '\t' 'NR > 1 { sub(/\.n\.[0-9]+$/, "", $3); printf "%s%s", ($2 == 1 ? "\n" $1 ": " : ", "), $3 } END { print "" }'
 echo
 echo "The run is in $folder/run, and the program is build/release/krein."
