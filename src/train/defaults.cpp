@@ -109,7 +109,10 @@ void choose_for_table(const Census& census, Settings& s) {
   // Only directions matter to the cosine, so its steps must be small beside the rows that it starts from.
   const bool is_angular = s.model.similarity.is("cosine");
   s.train.rate.otherwise(is_angular ? 0.005 : 0.15);
-  s.train.weight_decay.otherwise(s.loss.kind.is("softmax") && !is_angular ? 0.1 : 0);
+  // Decay would bias the estimates of the other likelihoods.
+  if (s.loss.kind.is("softmax") && !is_angular) s.train.weight_decay.otherwise(0.1);
+  if (s.loss.kind.is("ranking") && !is_angular) s.train.weight_decay.otherwise(0.03);
+  s.train.weight_decay.otherwise(0);
 }
 
 /// The queries that a scan can answer within this many multiply-adds.
@@ -148,7 +151,8 @@ void choose_steps(const Census& census, Settings& s) {
   if (*s.model.encoder != "table") {
     choose_for_network(census, s);
   } else {
-    s.model.similarity.otherwise("ips");
+    // These two fit the level of a score, and an inner product's mean over all pairs cannot be low enough.
+    s.model.similarity.otherwise(s.loss.kind.is("logistic") || s.loss.kind.is("poisson") ? "sips" : "ips");
     is_hyperbolic(s) ? choose_for_hyperbolic_table(census, s) : choose_for_table(census, s);
   }
   s.model.hidden.otherwise({});
@@ -158,6 +162,7 @@ void choose_steps(const Census& census, Settings& s) {
   s.sample.power.otherwise(0);
   s.sample.exclude_neighbors.otherwise(*s.loss.kind != "poisson");
   s.sample.balance.otherwise(0);
+  if (s.loss.kind.is("poisson")) s.loss.negative_weight.otherwise(1);
   s.loss.negative_weight.otherwise(
       *s.loss.kind == "softmax" ? static_cast<double>(std::max<Index>(1, *s.sample.negatives)) : 5);
   const double per_pass = s.walks() ? census.nodes : census.arcs;
