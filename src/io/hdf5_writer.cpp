@@ -83,7 +83,10 @@ Hdf5Writer::Hdf5Writer(const Comm& comm, const Path& path) : comm_(comm), file_(
   comm.on_root([&] {
     const Path& draft = file_->target.emplace(path).draft();
     try {
-      file_->handle.emplace(H5Fcreate(draft.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+      // HDF5 2 would stamp the root group with the time, and equal results should be equal files.
+      const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+      checked(H5Pset_obj_track_times(creation, false));
+      file_->handle.emplace(H5Fcreate(draft.c_str(), H5F_ACC_TRUNC, creation, access));
     } catch (const Error& failure) {
       fail("cannot write {}: {}", path.string(), failure.what());
     }
