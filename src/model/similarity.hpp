@@ -81,6 +81,11 @@ decltype(auto) with_lift(const Similarity& similarity, const Work& work) {
   return work(static_cast<const Lift<float>&>(similarity));
 }
 
+/// False while the similarity is still `auto`.
+inline bool is_hyperbolic(const ModelSettings& settings) {
+  return settings.similarity.is("poincare") || settings.similarity.is("lorentz");
+}
+
 std::vector<std::string> similarity_names();
 std::unique_ptr<Similarity> make_similarity(const ModelSettings& settings);
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "model/similarity.hpp"
 
 namespace krein {
 namespace {
@@ -17,11 +18,9 @@ bool is_other_than(const Auto<T>& setting, const std::type_identity_t<T>& value)
   return setting.is_set() && !setting.is(value);
 }
 
-bool is_hyperbolic(const Settings& s) { return s.model.similarity.is("poincare") || s.model.similarity.is("lorentz"); }
-
 bool is_never_positive(const Settings& s) {
   const Auto<std::string>& name = s.model.similarity;
-  return is_hyperbolic(s) || name.is("euclidean") || name.is("nsd") || name.is("kl") || name.is("jeffreys");
+  return is_hyperbolic(s.model) || name.is("euclidean") || name.is("nsd") || name.is("kl") || name.is("jeffreys");
 }
 
 void check_split(const Settings& s) {
@@ -49,7 +48,7 @@ void check_model(const Settings& s) {
   refuse_if(
       s.model.encoder.is("table") && (is_other_than(s.model.dropout, 0) || is_other_than(s.model.input_dropout, 0)),
       "dropout is for networks, and the encoder is a table; regularise it with train.weight_decay");
-  refuse_if(s.model.encoder.is("table") && is_hyperbolic(s) && is_other_than(s.train.weight_decay, 0),
+  refuse_if(s.model.encoder.is("table") && is_hyperbolic(s.model) && is_other_than(s.train.weight_decay, 0),
             "train.weight_decay does not apply to a hyperbolic table, whose leaves belong far from the origin");
   refuse_if(s.model.context.is(true) && s.data.bipartite && !s.walks(),
             "each node of a bipartite graph has one role already, so model.context does not apply");

@@ -14,12 +14,10 @@ Index power_of_two(double about, Index least, Index most) {
   return std::clamp(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(about))), least, most);
 }
 
-bool is_hyperbolic(const Settings& s) { return *s.model.similarity == "poincare" || *s.model.similarity == "lorentz"; }
-
 void choose_for_walks(const Census& census, Settings& s) {
   s.model.similarity.otherwise("ips");
   s.model.context.otherwise(true);
-  s.model.dim.otherwise(is_hyperbolic(s) ? 10 : 128);
+  s.model.dim.otherwise(is_hyperbolic(s.model) ? 10 : 128);
   // Past the typical distance, log n / log degree, a walk has forgotten its start and a pair is noise.
   const double distance = std::log(census.nodes) / std::log(1.01 + (census.arcs / census.linked_nodes));
   s.walk.window.otherwise(std::clamp<Index>(std::lround(1.4 * distance), 3, 10));
@@ -35,7 +33,7 @@ void choose_for_walks(const Census& census, Settings& s) {
   const double visits = std::max(3e5 / census.nodes, std::clamp(4e7 / census.nodes, 250.0, 600.0));
   s.train.passes.otherwise(visits / static_cast<double>(*s.walk.length));
   s.train.cooldown.otherwise(1);
-  if (*s.model.encoder != "table" || is_hyperbolic(s)) return;
+  if (*s.model.encoder != "table" || is_hyperbolic(s.model)) return;
   if (s.model.similarity.is("cosine")) return;
   s.train.rate.otherwise(0.4);
   s.train.weight_decay.otherwise(0.07);
@@ -153,7 +151,7 @@ void choose_steps(const Census& census, Settings& s) {
   } else {
     // These two fit the level of a score, and an inner product's mean over all pairs cannot be low enough.
     s.model.similarity.otherwise(s.loss.kind.is("logistic") || s.loss.kind.is("poisson") ? "sips" : "ips");
-    is_hyperbolic(s) ? choose_for_hyperbolic_table(census, s) : choose_for_table(census, s);
+    is_hyperbolic(s.model) ? choose_for_hyperbolic_table(census, s) : choose_for_table(census, s);
   }
   s.model.hidden.otherwise({});
   s.model.dropout.otherwise(0);
