@@ -10,7 +10,8 @@ dependencies:
   - pkg-config
   - openmpi
   - hdf5=*=nompi*
-  - onednn=*=omp* # the others bring a second pool of threads
+  - onednn=*=omp* # the one that can be told to start no threads of its own
+  - tbb-devel
   - libhwy
   - eigen
   - libboost-devel

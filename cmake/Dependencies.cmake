@@ -3,6 +3,7 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(TBB CONFIG REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(Boost CONFIG REQUIRED COMPONENTS graph iostreams)
 find_package(Eigen3 CONFIG REQUIRED)
@@ -17,7 +18,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 set(KREIN_LIBRARIES
     MPI::MPI_CXX HDF5::HDF5 Boost::graph Boost::iostreams PkgConfig::isal Eigen3::Eigen pugixml::pugixml
-    PkgConfig::highway PkgConfig::xxhash OpenMP::OpenMP_CXX fmt::fmt)
+    PkgConfig::highway PkgConfig::xxhash OpenMP::OpenMP_CXX TBB::tbb fmt::fmt)
 if(TARGET yaml-cpp::yaml-cpp)
   list(APPEND KREIN_LIBRARIES yaml-cpp::yaml-cpp)
 else()

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs Krein under Open MPI on this host or many, with each rank bound to cores of its own and a thread on each core.
+# Runs Krein under Open MPI on this host or many, with each rank bound to cores of its own and a thread for each core.
 # Usage: launch/mpirun.sh RANKS_PER_HOST THREADS [--hostfile FILE] COMMAND [ARGUMENT]...
 #   e.g. launch/mpirun.sh 2 16 --hostfile hosts train --edges edges.tsv --out run
 # KREIN names the program, which must be at the same path on every host. SIGUSR1 to this process saves and stops.
@@ -22,4 +22,4 @@ program=$(command -v "${KREIN:-krein}") || {
 
 # Without PE, Open MPI binds each of one or two ranks to a single core, which all of its threads then share.
 exec mpirun "${hosts[@]}" --map-by "ppr:$ranks:node:PE=$threads" --bind-to core \
-  -x OMP_NUM_THREADS="$threads" -x OMP_PLACES=cores -x OMP_PROC_BIND=close "$program" "$@"
+  -x OMP_NUM_THREADS="$threads" "$program" "$@"

@@ -17,7 +17,7 @@ add_dependencies(krein_tests krein_program)
 set(environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
-    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMP_WAIT_POLICY=passive ASAN_OPTIONS=detect_leaks=0)
+    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 ASAN_OPTIONS=detect_leaks=0)
 
 foreach(source IN LISTS test_sources)
   cmake_path(GET source PARENT_PATH folder)

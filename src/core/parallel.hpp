@@ -1,44 +1,31 @@
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
-#include <exception>
+#include <functional>
 #include <vector>
 
 #include "core/types.hpp"
 
+// Work is cut into one fixed share for each of the rank's threads, and `thread` is the number of the share. Whichever
+// thread is free runs it, so sums kept by `thread` are reproducible, yet a core that another job holds delays nothing.
 namespace krein {
 
 /// The threads of this rank.
 int thread_count();
 void set_thread_count(int threads);
 
-/// Calls `work(task, thread)` for each task in [0, tasks). A thread takes one run of consecutive tasks, the same on
-/// every call, so sums kept per thread are reproducible. The lowest failing task's exception reaches the caller.
+/// Calls `work(thread)` for each of so many shares. The lowest failing share's exception reaches the caller.
+void run_shares(int shares, const std::function<void(int)>& work);
+
+/// Calls `work(task, thread)` for each task in [0, tasks). A share is one run of consecutive tasks.
 template <class Work>
 void parallel_for(Index tasks, const Work& work) {
-  const int threads = static_cast<int>(std::min<Index>(thread_count(), tasks));
-  if (threads <= 1) {
-    for (Index task = 0; task < tasks; ++task) work(task, 0);
-    return;
-  }
-  std::exception_ptr failure;
-  int failed_thread = threads;
-#pragma omp parallel for schedule(static, 1) num_threads(thread_count())
-  for (int thread = 0; thread < threads; ++thread) {
-    try {
-      const Range mine = Range{0, tasks}.piece(thread, threads);
-      for (Index task = mine.begin; task < mine.end; ++task) work(task, thread);
-    } catch (...) {
-#pragma omp critical(krein_failure)
-      if (thread < failed_thread) {
-        failed_thread = thread;
-        failure = std::current_exception();
-      }
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
+  const int shares = static_cast<int>(std::min<Index>(thread_count(), tasks));
+  const auto share = [&](int thread) {
+    const Range mine = Range{0, tasks}.piece(thread, shares);
+    for (Index task = mine.begin; task < mine.end; ++task) work(task, thread);
+  };
+  run_shares(shares, std::cref(share));
 }
 
 /// Calls `work(range, thread)` once on each thread, for ranges that cover [0, count).

@@ -192,7 +192,7 @@ def main() -> None:
         os.chdir(folder)
         # A killed mpirun cannot remove its own files.
         os.environ.update(TMPDIR=folder, OMPI_MCA_btl_vader_backing_directory=folder)
-        os.environ.update(OMPI_MCA_mpi_yield_when_idle="1", OMPI_MCA_pml="ob1", OMP_WAIT_POLICY="passive")
+        os.environ.update(OMPI_MCA_mpi_yield_when_idle="1", OMPI_MCA_pml="ob1")
         write_graph(rng)
         durations = {}
         for case in CASES:

@@ -19,6 +19,7 @@ OWNERS = {
     "mpi.h": {"krein", "comm", "api"},
     "oneapi/": {"kernel"},
     "pugixml.hpp": {"io"},
+    "tbb/": {"core"},
     "yaml-cpp/": {"config"},
 }
 
