@@ -146,7 +146,7 @@ std::vector<Field> fields(Settings& s) {
     {"train.cooldown", &s.train.cooldown, "auto", between(0, 1),
      "The last share of the steps, over which the rate falls linearly to zero."},
     {"train.precision", &s.train.precision, "auto", one_of({"float", "bf16"}),
-     "Of a network's products in training, and of a table's rows between ranks. Auto: bf16 where the processor has it.", kFree},
+     "Of the products of a network in training or of `netmf`, and of a table's rows between ranks. Auto: bf16 where the processor has it.", kFree},
 
     {"validate.every", &s.validate.every, "auto", at_least(1),
      "Steps between rows of `metrics.jsonl`, each with a validation if anything is held out."},

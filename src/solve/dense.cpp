@@ -1,4 +1,4 @@
-// The solvers' only user of Eigen, and for small matrices only.
+// Eigen solves the small matrices; products of tall ones go to the kernels.
 #include "solve/dense.hpp"
 
 #include <Eigen/Eigenvalues>

@@ -16,34 +16,35 @@
 namespace krein::solve {
 namespace {
 
-struct Arc {
+/// An edge as Boost sees it: a place in a row.
+struct Entry {
   Node source;
-  Index entry;
+  Index index;
 
-  bool operator==(const Arc&) const = default;
+  bool operator==(const Entry&) const = default;
 };
 
-struct ArcFrom {
+struct EntryOf {
   Node source;
 
-  Arc operator()(Index entry) const { return {source, entry}; }
+  Entry operator()(Index entry) const { return {source, entry}; }
 };
 
 /// Sparse rows as an incidence graph of Boost's, without a copy.
 struct BoostGraph {
   struct traversal_category : boost::incidence_graph_tag, boost::vertex_list_graph_tag {};
   using vertex_descriptor = Node;
-  using edge_descriptor = Arc;
+  using edge_descriptor = Entry;
   using directed_category = boost::directed_tag;
   using edge_parallel_category = boost::disallow_parallel_edge_tag;
-  using out_edge_iterator = boost::transform_iterator<ArcFrom, boost::counting_iterator<Index>>;
+  using out_edge_iterator = boost::transform_iterator<EntryOf, boost::counting_iterator<Index>>;
   using degree_size_type = Index;
   using vertices_size_type = Index;
 
   kernel::SparseView<float> rows;
 
-  friend Node source(Arc arc, const BoostGraph& /*graph*/) { return arc.source; }
-  friend Node target(Arc arc, const BoostGraph& graph) { return graph.rows.columns[arc.entry]; }
+  friend Node source(Entry edge, const BoostGraph& /*graph*/) { return edge.source; }
+  friend Node target(Entry edge, const BoostGraph& graph) { return graph.rows.columns[edge.index]; }
   friend Index num_vertices(const BoostGraph& graph) { return graph.rows.rows(); }
   friend Index out_degree(Node node, const BoostGraph& graph) {
     return graph.rows.offsets[node + 1] - graph.rows.offsets[node];
@@ -93,7 +94,8 @@ void search(const BoostGraph& graph, Node start, std::span<float> distances) {
         boost::make_two_bit_color_map(distances.size(), index));
     return;
   }
-  const auto length = boost::make_function_property_map<Arc>([&](Arc arc) { return 1 / graph.rows.values[arc.entry]; });
+  const auto length =
+      boost::make_function_property_map<Entry>([&](Entry edge) { return 1 / graph.rows.values[edge.index]; });
   boost::dijkstra_shortest_paths_no_color_map_no_init(graph, start, boost::dummy_property_map(), distances.data(),
                                                       length, boost::typed_identity_property_map<Node>(), std::less<>(),
                                                       std::plus<>(), INFINITY, 0.0F, boost::default_dijkstra_visitor());

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "kernel/gemm.hpp"
+#include "kernel/neural.hpp"
 #include "kernel/solver.hpp"
 #include "solve/solve.hpp"
 #include "solve/spectrum.hpp"
@@ -39,20 +40,38 @@ Matrix<float> walk_factor(const Settings& settings, const Transition& walk, cons
   return factor;
 }
 
-/// log(max(F F', 1)) x. The ranks take turns to show everyone a few of their rows of F and x.
-Matrix<double> times_log_matrix(const Transition& walk, View<const float> factor, View<const double> x) {
+/// The rows as a factor of a product in T.
+template <class T>
+View<const T> rounded(View<const float> rows, Matrix<T>& room) {
+  if constexpr (std::is_same_v<T, float>) {
+    return rows;
+  } else {
+    room.resize(rows.rows, rows.cols);
+    kernel::activate(rows, -INFINITY, {}, room);
+    return room;
+  }
+}
+
+/// log(max(F F', 1)) x, by products in T. The ranks take turns to show everyone a few of their rows of F and x.
+template <class T>
+Matrix<double> times_log_matrix(const Transition& walk, View<const float> exact_factor, View<const double> exact_x) {
+  Matrix<T> factor_room;
+  Matrix<T> x_room;
+  const Matrix<float> narrow_x = converted<float>(exact_x);
+  const View<const T> factor = rounded(exact_factor, factor_room);
+  const View<const T> x = rounded(narrow_x, x_room);
   Matrix<float> image(x.rows, x.cols);
-  PerThread<Matrix<float>> tiles;
-  Buffer<float> shown;
+  PerThread<std::pair<Matrix<float>, Matrix<T>>> tiles;
+  Buffer<T> shown;
   for (int rank = 0; rank < walk.comm.size(); ++rank) {
     const Index theirs = walk.partition.of(rank).size();
     for (Index first = 0; first < theirs; first += kTileColumns) {
       const Range turn{first, std::min(theirs, first + kTileColumns)};
       shown.resize(turn.size() * (factor.cols + x.cols));
-      const View<float> their_x(shown.data(), turn.size(), x.cols);
-      const View<float> their_factor(shown.data() + (turn.size() * x.cols), factor.cols, turn.size());  // transposed
+      const View<T> their_x(shown.data(), turn.size(), x.cols);
+      const View<T> their_factor(shown.data() + (turn.size() * x.cols), factor.cols, turn.size());  // transposed
       if (rank == walk.comm.rank()) {
-        convert(x.slice(turn), their_x);
+        their_x.copy_from(x.slice(turn));
         parallel_for(factor.cols, [&](Index j, int /*thread*/) {
           for (Index i = 0; i < turn.size(); ++i) their_factor(j, i) = factor(first + i, j);
         });
@@ -60,11 +79,11 @@ Matrix<double> times_log_matrix(const Transition& walk, View<const float> factor
       walk.comm.broadcast(shown, rank);
       parallel_for(divide_up(x.rows, kTileRows), [&](Index index, int thread) {
         const Range mine{index * kTileRows, std::min(x.rows, (index + 1) * kTileRows)};
-        Matrix<float>& tile = tiles[thread];
+        auto& [tile, tile_room] = tiles[thread];
         tile.resize(mine.size(), turn.size());
-        kernel::gemm(kernel::Factor<float>(factor.slice(mine)), their_factor, tile);
+        kernel::gemm(kernel::Factor<T>(factor.slice(mine)), their_factor, tile);
         kernel::truncated_log(tile.flat());
-        kernel::gemm(kernel::Factor<float>(tile), their_x, image.slice(mine), true);
+        kernel::gemm(kernel::Factor<T>(rounded(tile, tile_room)), their_x, image.slice(mine), true);
       });
     }
   }
@@ -97,7 +116,8 @@ Solution netmf(const Comm& comm, Settings& settings, const Dataset& dataset) {
   Eigenpairs pairs =
       dominant_pairs(comm, owned, std::min(nodes, round_up(dim + 16, 16)), kPasses, settings.seed, [&](auto x) {
         log_status(fmt::format("factorising: pass {} of {}", ++pass, kPasses));
-        return times_log_matrix(walk, factor, x);
+        return (settings.train.precision.is("bf16") ? times_log_matrix<Bf16> : times_log_matrix<float>)(walk, factor,
+                                                                                                        x);
       });
   if (pairs.values.empty()) {
     fail("no pair of nodes meets on walks more than loss.negative_weight = {} times as often as by chance",

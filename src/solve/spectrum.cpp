@@ -5,14 +5,18 @@
 //
 // The polynomial T is applied as T(P) x = T(value) x + z, where z follows T's recurrence driven by the residual of x.
 // Rounding errors in z shrink with that residual, so the products are in float while the result converges in double.
+//
+// Where that is slow to converge, `Inverse` takes the place of the polynomial, if the graph has one.
 #include "solve/spectrum.hpp"
 
 #include <array>
 #include <cmath>
+#include <optional>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "kernel/solver.hpp"
+#include "solve/inverse.hpp"
 
 namespace krein::solve {
 namespace {
@@ -20,6 +24,9 @@ namespace {
 constexpr double kLowest = -1.01;  // below all eigenvalues, so that the damped interval is never empty
 constexpr double kLeastResidual = 1e-13;
 constexpr Index kMostDegree = 4000;
+
+/// Graphs with short paths need fewer products, and have no sparse factor.
+constexpr double kSlowProducts = 1500;
 
 /// Spare vectors widen the gap that the filter works on. A row is whole cache lines of floats.
 Index block_width(Index count) { return round_up(count + std::max<Index>(8, count / 5), 16); }
@@ -165,6 +172,7 @@ Eigenpairs leading_spectrum(Transition& walk, const Components& components, Inde
   const auto allowed = [&](double value) {
     return std::max(kLeastResidual, std::min(accuracy.tolerance, std::sqrt(accuracy.tolerance) * (1 - value)));
   };
+  std::optional<Inverse> inverse;
   for (Index products = 1;; ++products) {
     const std::vector<double> residuals = subspace.resolve();
     const std::vector<double>& values = subspace.values();
@@ -190,6 +198,12 @@ Eigenpairs leading_spectrum(Transition& walk, const Components& components, Inde
           worst, products);
     }
     Filter filter = design_filter(values[count - 1], values.back(), std::ranges::max(residuals), excess);
+    const double foreseen = static_cast<double>(products) + (std::acosh(excess) / filter.rate(values[count - 1]));
+    if (!inverse && foreseen > kSlowProducts) inverse.emplace(walk);
+    if (inverse && inverse->exists()) {
+      inverse->apply(subspace.vectors());
+      continue;
+    }
     filter.degree = std::min(filter.degree, accuracy.products - products);
     subspace.apply(filter);
     products += filter.degree - 1;

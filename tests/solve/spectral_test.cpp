@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "kernel/gemm.hpp"
 #include "solve/dense.hpp"
 #include "solve/reference.hpp"
 
@@ -87,6 +88,18 @@ TEST_CASE("an isolated node lies at the origin") {
   }
 }
 
+TEST_CASE("a path too long for any polynomial takes few products, beside other components") {
+  constexpr Node kLength = 6000;
+  Graph graph = path(kLength);
+  graph.nodes += 3;
+  graph.edges.push_back({kLength, kLength + 1});
+  const Solution solution = solved(solve::eigenmaps, graph, {"model.dim=3", "solve.iterations=1600"}, 1e-3);
+  for (size_t k = 0; k < 3; ++k) {
+    const double angle = std::numbers::pi * static_cast<double>(k + 1) / (kLength - 1);
+    CHECK(solution.eigenvalues[k] / (1 - std::cos(angle)) == doctest::Approx(1).epsilon(1e-5));
+  }
+}
+
 TEST_CASE("a component without a smooth eigenvector lies exactly at the origin") {
   Graph graph = path(60);
   graph.nodes = 63;
@@ -131,6 +144,9 @@ TEST_CASE("netmf gives the leading eigenvectors of the logarithm of the walk mat
   const std::vector<double> leading(expected.begin(), expected.begin() + 3);
   CHECK(largest_difference(solve::inner(Comm(), z, z), diagonal(leading)) < 1e-3);
   CHECK(largest_difference(solve::product(target, z), solve::product(z, diagonal(leading))) < 1e-2);
+  if (!kernel::has_bf16()) return;
+  const Solution rounded = solved(solve::netmf, graph, {"model.dim=3", "walk.window=2", "train.precision=bf16"}, 0.01);
+  CHECK(largest_difference(rounded.vectors, solution.vectors) < 0.02);
 }
 
 TEST_CASE("lpp meets the constraints with an affine map, even of more features than nodes") {
