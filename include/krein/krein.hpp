@@ -25,10 +25,13 @@ struct Edge {
   float weight = 1;
 };
 
-/// Rows of `dim` numbers, end to end.
+/// Rows of `dim` numbers, end to end. Features may be sparse instead, as in SciPy's CSR: row i then has
+/// `values[offsets[i]]` up to `values[offsets[i + 1]]`, in the ascending `columns` at the same positions.
 struct Vectors {
   std::size_t dim = 0;
   std::vector<float> values;
+  std::vector<std::size_t> offsets = {};  // NOLINT(readability-redundant-member-init): so that {dim, values} is whole
+  std::vector<std::size_t> columns = {};  // NOLINT(readability-redundant-member-init)
 };
 
 /// This rank's part of a graph. Any rank may hold any edge and any row of features.

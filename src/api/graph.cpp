@@ -3,7 +3,8 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "graph/repartition.hpp"
+#include "graph/arcs.hpp"
+#include "graph/fetch.hpp"
 #include "io/load.hpp"
 #include "io/read/annotations.hpp"
 #include "io/read/assembly.hpp"
@@ -39,28 +40,42 @@ io::IdBatch featured_nodes(const Graph& graph, bool bipartite) {
 /// Moves each row to the owner of its node.
 Features place_features(const Comm& comm, const Graph& graph, const Features& rows, const Nodes& nodes) {
   const Buffer<Node> numbers = io::require_nodes(comm, nodes, to_strings(graph.feature_ids), "feature_ids");
-  Route route(comm);
-  route.plan(rows.rows(), [&](Index i) { return nodes.partition.owner(numbers[i]); });
-  Buffer<Node> arrived;
-  route.send([&](Index i) { return numbers[i]; }, arrived);
-  Matrix<float> sent(rows.rows(), rows.dim);
-  for (Index i = 0; i < sent.rows; ++i) copy_row(rows.dense.row(i), &sent(route.place(i), 0));
-  Matrix<float> arrivals(route.arrived(), rows.dim);
-  route.send_rows<float>(sent, arrivals);
-
-  Features placed{rows.dim, false, Matrix<float>(nodes.owned().size(), rows.dim)};
-  std::vector<Index> counts(nodes.owned().size());
-  for (Index i = 0; i < arrivals.rows; ++i) {
-    const Index row = arrived[i] - nodes.owned().begin;
-    copy_row(arrivals.row(i), &placed.dense(row, 0));
-    ++counts[row];
+  const Partition given(comm, rows.rows());
+  Buffer<Arc> moves(numbers.size());  // from a row, counted over all ranks, to its node
+  for (Index i = 0; i < rows.rows(); ++i) moves[i] = {static_cast<Node>(given.owned().begin + i), numbers[i]};
+  Buffer<Node> wanted(nodes.owned().size());
+  std::vector<Index> counts(wanted.size());
+  for (const Arc move : scatter(comm, moves, [&](Arc sent) { return nodes.partition.owner(sent.target); })) {
+    wanted[move.target - nodes.owned().begin] = move.source;
+    ++counts[move.target - nodes.owned().begin];
   }
   comm.agree([&] {
     for (Index row = 0; row < std::ssize(counts); ++row) {
       if (counts[row] != 1) fail("{} has {} rows of features, expected one", io::quote(nodes.ids[row]), counts[row]);
     }
   });
-  return placed;
+  return fetch_features(comm, given, rows, wanted);
+}
+
+Features checked_sparse(const Vectors& features, Index dim) {
+  const std::vector<size_t>& offsets = features.offsets;
+  if (offsets.empty() || offsets.front() != 0 || !std::ranges::is_sorted(offsets) ||
+      offsets.back() != features.values.size() || offsets.back() != features.columns.size()) {
+    fail("the offsets of sparse features must rise from 0 to the number of their values and of their columns");
+  }
+  Features rows{dim, true};
+  for (size_t row = 0; row + 1 < offsets.size(); ++row) {
+    for (size_t entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
+      const size_t column = features.columns[entry];
+      const float value = features.values[entry];
+      if (std::cmp_greater_equal(column, dim) || (entry > offsets[row] && column <= features.columns[entry - 1]))
+        fail("row {} of the features has column {}, expected ascending ones below {}", row, column, dim);
+      if (!std::isfinite(value)) fail("row {} of the features has {}, expected a finite number", row, value);
+      if (value != 0) rows.sparse.add(static_cast<Node>(column), value);
+    }
+    rows.sparse.end_row();
+  }
+  return rows;
 }
 
 }  // namespace
@@ -72,12 +87,14 @@ Dataset assemble(const Comm& comm, const Graph& graph, Settings& settings) {
   data.directed.otherwise(false);
   if (data.bipartite && *data.directed) fail("the edges of a bipartite graph have no direction");
   const bool signed_weights = settings.loss.kind.is("gaussian");
-  const auto dim = comm.max(static_cast<Index>(graph.features.dim));
+  const Index dim = comm.max(static_cast<Index>(std::min<size_t>(graph.features.dim, io::kMaxFeatures + 1)));
+  if (dim > io::kMaxFeatures) fail("the features are wider than the limit of {}", io::kMaxFeatures);
+  const bool is_sparse = comm.any(!graph.features.offsets.empty());
   Features features;
   comm.agree([&] {
     for (const Edge& edge : graph.edges) check_edge(edge, signed_weights);
     std::ranges::for_each(graph.feature_ids, check_id);
-    features = checked_features(graph.features, dim);
+    features = checked_features(graph.features, dim, is_sparse);
     if (features.rows() != std::ssize(graph.feature_ids))
       fail("there are {} rows of features for {} feature_ids", features.rows(), graph.feature_ids.size());
   });
@@ -108,13 +125,16 @@ Dataset assemble(const Comm& comm, const Graph& graph, Settings& settings) {
   return dataset;
 }
 
-Features checked_features(const Vectors& features, Index dim) {
+Features checked_features(const Vectors& features, Index dim, bool sparse) {
   const Index count = std::ssize(features.values);
-  if (count > 0 && (dim == 0 || static_cast<Index>(features.dim) != dim || count % dim != 0))
+  const bool is_dense = features.offsets.empty() && features.columns.empty();
+  if (count > 0 && (dim == 0 || !std::cmp_equal(features.dim, dim) || (is_dense && count % dim != 0)))
     fail("the features are {} values with a dim of {}, expected whole rows of {}", count, features.dim, dim);
-  const View<const float> rows(features.values.data(), count > 0 ? count / dim : 0, dim);
-  io::require_finite("the features", rows, 0);
-  return {dim, false, Matrix<float>(rows)};
+  const View<const float> dense(features.values.data(), is_dense && count > 0 ? count / dim : 0, dim);
+  io::require_finite("the features", dense, 0);
+  Features rows = is_dense ? Features{dim, false, Matrix<float>(dense)} : checked_sparse(features, dim);
+  io::reshape(rows, dim, sparse);
+  return rows;
 }
 
 Strings to_strings(const std::vector<std::string>& ids) {

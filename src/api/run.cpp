@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "eval/top_k.hpp"
-#include "io/read/feature_file.hpp"
+#include "graph/fetch.hpp"
 #include "run/neighbors.hpp"
 #include "run/new_nodes.hpp"
 #include "train/compatibility.hpp"
@@ -60,9 +60,7 @@ struct Run::State {
     require_encoder(use());
     Matrix<float> outputs;
     comm.agree([&] {
-      Features rows = api::checked_features(features, model.data.feature_dim);
-      io::reshape(rows, rows.dim, model.data.is_sparse);
-      outputs = encode_checked(model, std::move(rows));
+      outputs = encode_checked(model, api::checked_features(features, model.data.feature_dim, model.data.is_sparse));
     });
     return outputs;
   }

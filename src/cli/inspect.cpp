@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "core/log.hpp"
 #include "graph/fingerprint.hpp"
+#include "graph/scaling.hpp"
 #include "io/load.hpp"
 #include "solve/components.hpp"
 #include "train/defaults.hpp"
@@ -36,13 +37,15 @@ Json describe_degrees(const Comm& comm, const SparseRows& edges, Index nodes) {
 }
 
 /// Over all ranks. `training` is what `krein train` would need with these settings, the graph and features included.
-Json describe_memory(const Comm& comm, Settings settings, const Dataset& dataset) {
+/// The features lose their unused columns.
+Json describe_memory(const Comm& comm, Settings settings, Dataset& dataset) {
   const auto all = [&](double bytes) { return comm.sum(static_cast<Index>(bytes)); };
   const Footprint loaded = loaded_footprint(dataset);
   Json bytes{{"graph", all(loaded.graph)}, {"features", all(loaded.features)}};
   if (settings.takes_steps() && comm.any(dataset.edges.entries() > 0)) {
     choose_split(comm, dataset, settings);
     choose_training(comm, dataset, settings);
+    Scaling::fit(comm, "none", dataset.features, dataset.roles).apply(dataset.features);
     bytes["training"] = all(training_footprint(comm, settings, dataset).total());
   }
   return bytes;
@@ -68,8 +71,8 @@ Json describe(const Comm& comm, Settings settings) {
              {"sparse_features", dataset.features.is_sparse},
              {"classes", dataset.labels.classes.size()}};
   facts["degree"] = describe_degrees(comm, dataset.edges, dataset.nodes.total());
-  facts["bytes"] = describe_memory(comm, settings, dataset);
   for (const auto& [part, hash] : fingerprint(comm, dataset).parts()) facts["fingerprint"][std::string(part)] = hash;
+  facts["bytes"] = describe_memory(comm, settings, dataset);
 
   dataset.features = {};
   dataset.edges.values = Buffer<float>();

@@ -3,9 +3,9 @@
 #include <fmt/compile.h>
 
 #include "cli/run_arguments.hpp"
-#include "comm/route.hpp"
 #include "core/error.hpp"
 #include "eval/top_k.hpp"
+#include "graph/fetch.hpp"
 #include "graph/split.hpp"
 #include "io/graph_file.hpp"
 #include "io/lists.hpp"

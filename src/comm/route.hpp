@@ -25,6 +25,7 @@ class Route {
     plan_from_ranks();
   }
 
+  const Comm& comm() const { return comm_; }
   Index place(Index item) const { return places_[item]; }
   Index sent() const { return sent_.back(); }
   Index arrived() const { return arrived_.back(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -41,10 +42,30 @@ struct SparseRows {
   void end_row() { offsets.push_back(std::ssize(columns)); }
 
   void append_row_of(const SparseRows& source, Index row) {
-    const auto [begin, end] = source.range(row);
-    columns.insert(columns.end(), source.columns.begin() + begin, source.columns.begin() + end);
-    if (!source.values.empty()) values.insert(values.end(), source.values.begin() + begin, source.values.begin() + end);
+    const Index count = source.degree(row);
+    // `insert` would copy one number at a time, since a `Buffer` has an allocator of its own.
+    const auto append = [&](auto& to, const auto& from) {
+      to.resize(to.size() + count);
+      std::copy_n(from.data() + source.offsets[row], count, to.data() + to.size() - count);
+    };
+    append(columns, source.columns);
+    if (!source.values.empty()) append(values, source.values);
     end_row();
+  }
+
+  /// Drops, in place, the entries for which `keeps(entry)` is false. It is asked about each in order.
+  template <class Keeps>
+  void keep_entries(const Keeps& keeps) {
+    Index kept = 0;
+    for (Index row = 0, entry = 0; row < rows(); offsets[++row] = kept) {
+      for (; entry < offsets[row + 1]; ++entry) {
+        if (!keeps(entry)) continue;
+        if (!values.empty()) values[kept] = values[entry];
+        columns[kept++] = columns[entry];
+      }
+    }
+    columns.resize(kept);
+    if (!values.empty()) values.resize(kept);
   }
 
   void clear() {
@@ -75,6 +96,13 @@ struct Strings {
     bytes.resize(bytes.size() + text.size());
     text.copy(bytes.data() + bytes.size() - text.size(), text.size());
     offsets.push_back(std::ssize(bytes));
+  }
+
+  void append_row_of(const Strings& source, Index i) { push_back(source[i]); }
+
+  void clear() {
+    offsets.assign(1, 0);
+    bytes.clear();
   }
 };
 

@@ -1,24 +1,26 @@
 #include "eval/embedding.hpp"
 
-#include "comm/route.hpp"
 #include "eval/bounds.hpp"
+#include "graph/fetch.hpp"
 
 namespace krein {
+namespace {
 
-Matrix<float> fetch_rows(const Comm& comm, const Partition& partition, View<const float> owned,
-                         std::span<const Node> nodes) {
-  Route route(comm);
-  route.plan(std::ssize(nodes), [&](Index i) { return partition.owner(nodes[i]); });
-  Buffer<Node> asked;
-  route.send([&](Index i) { return nodes[i]; }, asked);
-  Matrix<float> rows(std::ssize(asked), owned.cols);
-  for (Index i = 0; i < rows.rows; ++i) copy_row(owned.row(asked[i] - partition.owned().begin), &rows(i, 0));
-  Matrix<float> replies(std::ssize(nodes), owned.cols);
-  route.reply_rows<float>(rows, replies);
-  rows.resize(replies.rows, owned.cols);
-  for (Index i = 0; i < rows.rows; ++i) copy_row(replies.row(route.place(i)), &rows(i, 0));
-  return rows;
+template <class Real>
+void multiply_pairs(const Lift<Real>& lift, Rows left, Rows right, float* products) {
+  constexpr Index kCachedPairs = 128;
+  Matrix<Real> lefts(kCachedPairs, lift.shape.lifted);
+  Matrix<Real> rights(kCachedPairs, lift.shape.lifted);
+  for (Index first = 0; first < std::ssize(left); first += kCachedPairs) {
+    const Index count = std::min(kCachedPairs, std::ssize(left) - first);
+    lift.lift(Side::kLeft, left.subspan(first, count), lefts);
+    lift.lift(Side::kRight, right.subspan(first, count), rights);
+    for (Index i = 0; i < count; ++i)
+      products[first + i] = static_cast<float>(exact_product(lefts.row(i), rights.row(i)));
+  }
 }
+
+}  // namespace
 
 Buffer<const float*> row_pointers(View<const float> matrix, std::span<const Node> rows) {
   Buffer<const float*> pointers(rows.size());
@@ -32,30 +34,27 @@ Buffer<const float*> row_pointers(View<const float> matrix) {
   return pointers;
 }
 
-Buffer<Node> ends_of(std::span<const Arc> pairs, Node Arc::*end) {
-  Buffer<Node> nodes(pairs.size());
-  std::ranges::transform(pairs, nodes.begin(), end);
-  return nodes;
-}
-
 Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::span<const Arc> pairs) {
   constexpr Index kPairsPerRound = 4096;
   Buffer<float> scores(pairs.size());
+  Matrix<float> sources;
+  Matrix<float> targets;
   const Index rounds = comm.max(divide_up(std::ssize(pairs), kPairsPerRound));
   with_lift(embedding.similarity, [&]<class Real>(const Lift<Real>& lift) {
     for (Index round = 0; round < rounds; ++round) {
       const Range some = Range{0, std::ssize(pairs)}.piece(round, rounds);
-      const auto lifted = [&](Side side, View<const float> owned, Node Arc::*end) {
+      const auto locate = [&](View<const float> owned, Node Arc::*end, Matrix<float>& fetched) {
         const Buffer<Node> nodes = ends_of(pairs.subspan(some.begin, some.size()), end);
-        Matrix<Real> out(some.size(), lift.shape.lifted);
-        lift.lift(side, row_pointers(fetch_rows(comm, embedding.partition, owned, nodes)), out);
-        return out;
+        if (comm.is_alone()) return row_pointers(owned, nodes);
+        fetched = fetch_rows(comm, embedding.partition, owned, nodes);
+        return row_pointers(fetched);
       };
-      const Matrix<Real> left = lifted(Side::kLeft, embedding.source, &Arc::source);
-      const Matrix<Real> right = lifted(Side::kRight, embedding.target, &Arc::target);
-      for (Index i = 0; i < some.size(); ++i) {
-        scores[some.begin + i] = static_cast<float>(exact_product(left.row(i), right.row(i)));
-      }
+      const Buffer<const float*> left = locate(embedding.source, &Arc::source, sources);
+      const Buffer<const float*> right = locate(embedding.target, &Arc::target, targets);
+      parallel_ranges(some.size(), [&](Range range, int /*thread*/) {
+        const auto part = [&](const auto& rows) { return std::span(rows).subspan(range.begin, range.size()); };
+        multiply_pairs(lift, part(left), part(right), &scores[some.begin + range.begin]);
+      });
     }
   });
   embedding.similarity.score(scores);

@@ -23,16 +23,9 @@ inline Embedding embedding_of(const Settings& settings, const Similarity& simila
   return {similarity, partition, rows.columns({0, width}), rows.columns({target, target + width})};
 }
 
-/// The rows of any nodes, from their owners, in order. `owned` has this rank's. Collective.
-Matrix<float> fetch_rows(const Comm& comm, const Partition& partition, View<const float> owned,
-                         std::span<const Node> nodes);
-
 /// Pointers to some rows, or to all, as `Lift` takes them.
 Buffer<const float*> row_pointers(View<const float> matrix, std::span<const Node> rows);
 Buffer<const float*> row_pointers(View<const float> matrix);
-
-/// The sources or the targets of pairs.
-Buffer<Node> ends_of(std::span<const Arc> pairs, Node Arc::*end);
 
 /// The model's score for each of this rank's pairs. Collective.
 Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::span<const Arc> pairs);

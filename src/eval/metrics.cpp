@@ -1,8 +1,8 @@
 #include "eval/metrics.hpp"
 
 #include <cmath>
-#include <numeric>
 
+#include "core/counting_sort.hpp"
 #include "core/error.hpp"
 #include "eval/scan.hpp"
 #include "kernel/select.hpp"
@@ -26,15 +26,17 @@ struct Sums {
     if (tallies.empty()) return;
     const auto count = static_cast<double>(tallies.size());
     double wrong = 0;
-    double found = count;
-    for (const kernel::Tally& tally : tallies) {
+    double found = 0;
+    kernel::Tally tally;
+    for (auto step = tallies.rbegin(); step != tallies.rend(); ++step) {
+      tally += *step;
+      found += 1;
       const auto ahead = static_cast<double>(tally.at_least);
       wrong += (static_cast<double>(tally.above) + ahead) / 2;
       rank += 1 + ahead;
       reciprocal += 1 / (1 + ahead);
       hits += ahead < 10 ? 1 : 0;
       precision += found / (found + ahead) / count;
-      found -= 1;
     }
     edges += count;
     nodes += 1;
@@ -50,7 +52,7 @@ struct Bars {
   Buffer<Index> offsets;
   Buffer<Real> values;
 
-  Bars(const Comm& comm, Scan<Real>& scan, const SparseRows& wanted) : offsets(wanted.rows() + 1, 0) {
+  Bars(const Comm& comm, Scan<Real>& scan, const SparseRows& wanted) {
     const Buffer<Real> own = scan.products(wanted);
     Buffer<Node> own_queries;
     for (Node query = 0; query < wanted.rows(); ++query)
@@ -59,10 +61,10 @@ struct Bars {
     const Buffer<Node> queries = comm.concatenate(own_queries);
     if (!std::ranges::all_of(all, [](Real bar) { return std::isfinite(bar); }))
       fail("a score is not finite; lower train.rate or scale the features");
-    for (const Node query : queries) ++offsets[query];
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
     values.resize(all.size());
-    for (size_t i = 0; i < all.size(); ++i) values[--offsets[queries[i]]] = all[i];
+    offsets = counting_sort(
+        wanted.rows(), std::ssize(all), [&](Index i) { return queries[i]; },
+        [&](Index i, Index place) { values[place] = all[i]; });
     parallel_for(wanted.rows(), [&](Index query, int /*thread*/) {
       std::sort(values.begin() + offsets[query], values.begin() + offsets[query + 1]);
     });
@@ -103,8 +105,7 @@ void rank_round(const Comm& comm, const Embedding& embedding, const Question& qu
   });
   std::vector<kernel::Tally> tallies(bars.values.size());
   counted.for_each([&](const auto& some) {
-    for (size_t i = 0; i < some.size(); ++i)
-      tallies[i] = {tallies[i].above + some[i].above, tallies[i].at_least + some[i].at_least};
+    for (size_t i = 0; i < some.size(); ++i) tallies[i] += some[i];
   });
   comm.all_reduce(std::span(reinterpret_cast<Index*>(tallies.data()), 2 * tallies.size()));
 

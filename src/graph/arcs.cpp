@@ -6,6 +6,12 @@
 
 namespace krein {
 
+Buffer<Node> ends_of(std::span<const Arc> pairs, Node Arc::*end) {
+  Buffer<Node> nodes(pairs.size());
+  std::ranges::transform(pairs, nodes.begin(), end);
+  return nodes;
+}
+
 Buffer<double> total_degrees(const Comm& comm, const Dataset& dataset) {
   struct End {
     Node node;

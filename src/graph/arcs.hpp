@@ -12,6 +12,9 @@ struct Arc {
   Node target;
 };
 
+/// The sources or the targets of pairs.
+Buffer<Node> ends_of(std::span<const Arc> pairs, Node Arc::*end);
+
 /// Calls `visit(first_entry, arcs)` for runs of this rank's edges, equally often on all ranks.
 template <class Visit>
 void in_rounds(const Comm& comm, const Dataset& dataset, const Visit& visit) {

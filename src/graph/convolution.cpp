@@ -12,9 +12,7 @@ SparseRows normalized_with_loops(const Comm& comm, const Dataset& dataset) {
   Buffer<float> scales(edges.rows());
   for (Index row = 0; row < edges.rows(); ++row)
     scales[row] = static_cast<float>(1 / std::sqrt(1 + edges.row_sum(row)));
-  const Buffer<float> far_scales = ask(
-      comm, edges.columns, [&](Node node) { return partition.owner(node); },
-      [&](Node node) { return scales[node - first]; });
+  const Buffer<float> far_scales = fetch_values(comm, partition, scales, edges.columns);
   SparseRows filter;
   for (Index row = 0; row < edges.rows(); ++row) {
     filter.add(static_cast<Node>(first + row), scales[row] * scales[row]);

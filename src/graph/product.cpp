@@ -23,7 +23,7 @@ std::vector<Index> thread_shares(const SparseRows& matrix) {
 }  // namespace
 
 SparseProduct::SparseProduct(const Comm& comm, const Partition& partition, SparseRows matrix)
-    : matrix_(std::move(matrix)), shares_(thread_shares(matrix_)), route_(comm) {
+    : matrix_(std::move(matrix)), shares_(thread_shares(matrix_)), halo_(comm, partition) {
   const Range owned = partition.owned();
   Buffer<Node> halo;
   for (const Node column : matrix_.columns) {
@@ -36,18 +36,12 @@ SparseProduct::SparseProduct(const Comm& comm, const Partition& partition, Spars
     column = owned.contains(column) ? column - owned.begin
                                     : owned.size() + (std::ranges::lower_bound(halo, column) - halo.begin());
   });
-
-  // Ascending nodes are already grouped by rank, so the halo comes back in this order.
-  route_.plan(std::ssize(halo), [&](Index i) { return partition.owner(halo[i]); });
-  route_.send([&](Index i) { return halo[i]; }, wanted_);
-  for (Node& node : wanted_) node -= owned.begin;
+  halo_.want(std::ssize(halo), [&](Index i) { return halo[i]; });
 }
 
-SparseRows SparseProduct::with_halo(SparseRows factor) const {
-  SparseRows served;
-  for (const Node row : wanted_) served.append_row_of(factor, row);
+SparseRows SparseProduct::with_halo(SparseRows factor) {
   SparseRows halo;
-  route_.reply_rows(served, halo);
+  halo_.ragged(factor, halo);
   for (Index row = 0; row < halo.rows(); ++row) factor.append_row_of(halo, row);
   return factor;
 }

@@ -2,9 +2,7 @@
 
 #include <vector>
 
-#include "comm/route.hpp"
-#include "core/parallel.hpp"
-#include "graph/partition.hpp"
+#include "graph/fetch.hpp"
 #include "kernel/sparse.hpp"
 
 namespace krein {
@@ -18,7 +16,7 @@ class SparseProduct {
   SparseProduct(const Comm& comm, const Partition& partition, SparseRows matrix);
 
   Index rows() const { return matrix_.rows(); }
-  Index height() const { return rows() + route_.sent(); }
+  Index height() const { return rows() + halo_.size(); }
 
   /// This rank's rows, whose columns are now rows of its part of the dense factor.
   const SparseRows& matrix() const { return matrix_; }
@@ -26,15 +24,11 @@ class SparseProduct {
   template <class T>
   void fetch_halo(View<T> factor) {
     assert(factor.rows == height());
-    outgoing_.resize(wanted_.size() * factor.cols * sizeof(T));
-    const View<T> answers(reinterpret_cast<T*>(outgoing_.data()), std::ssize(wanted_), factor.cols);
-    parallel_for(answers.rows,
-                 [&](Index i, int /*thread*/) { copy_row(factor.row(wanted_[i]), answers.row(i).data()); });
-    route_.reply_rows<T>(answers, factor.slice({rows(), height()}));
+    halo_.rows<T>(factor, factor.slice({rows(), height()}));
   }
 
   /// The rows of a sparse factor, followed by its halo.
-  SparseRows with_halo(SparseRows factor) const;
+  SparseRows with_halo(SparseRows factor);
 
   /// Calls `finish(rows, sums, thread)` with each tile of the product while it is in the cache. For float and double.
   template <class T, class Finish>
@@ -68,9 +62,7 @@ class SparseProduct {
   SparseRows matrix_;
   std::vector<double> wide_values_;
   std::vector<Index> shares_;  ///< where each thread's rows start, and their total
-  Route route_;
-  Buffer<Node> wanted_;  ///< the rows of ours that are in other ranks' halos
-  Buffer<std::byte> outgoing_;
+  Fetch halo_;
   PerThread<Buffer<std::byte>> tiles_;
 };
 

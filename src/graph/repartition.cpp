@@ -4,19 +4,20 @@
 
 namespace krein {
 
-Partition balanced_partition(const Comm& comm, const Partition& current, const SparseRows& edges, double node_cost) {
+Partition balanced_partition(const Comm& comm, const Partition& current, std::span<const Index> offsets) {
   if (comm.is_alone()) return current;
   // Whole numbers, so that the cuts do not depend on where the rows are now.
-  const auto cost = [&](Index row) { return edges.degree(row) + std::max<Index>(1, static_cast<Index>(node_cost)); };
-  Index mine = 0;
-  for (Index row = 0; row < edges.rows(); ++row) mine += cost(row);
+  const Index node_cost = std::max<Index>(1, comm.sum(offsets.back()) / current.total());
+  const auto cost = [&](Index row) { return offsets[row + 1] - offsets[row] + node_cost; };
+  const Index rows = current.owned().size();
+  const Index mine = offsets.back() + (rows * node_cost);
   const std::vector<Index> before = comm.offsets(mine);
   const double share = static_cast<double>(before.back()) / comm.size();
 
   // A node goes to the rank in whose share its middle lies.
   std::vector<Index> starts(comm.size() + 1, 0);
   Index position = before[comm.rank()];
-  for (Index row = 0; row < edges.rows(); position += cost(row++)) {
+  for (Index row = 0; row < rows; position += cost(row++)) {
     const double middle = static_cast<double>(position) + (static_cast<double>(cost(row)) / 2);
     ++starts[std::min(static_cast<int>(middle / share), comm.size() - 1)];
   }

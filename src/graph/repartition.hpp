@@ -5,8 +5,9 @@
 
 namespace krein {
 
-/// The partition in which ranks have equal shares of the edges, counting each node as `node_cost` edges more.
-Partition balanced_partition(const Comm& comm, const Partition& current, const SparseRows& edges, double node_cost);
+/// The partition in which ranks have equal shares of the edges and nodes together. Edges are a rank's share of the
+/// samples and nodes its share of the memory, so the two get an equal say. `offsets` are those of this rank's rows.
+Partition balanced_partition(const Comm& comm, const Partition& current, std::span<const Index> offsets);
 
 /// Hands rows to their owners in another partition of the same nodes. All calls are collective.
 class Repartition {

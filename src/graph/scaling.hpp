@@ -1,13 +1,13 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "graph/dataset.hpp"
 
 namespace krein {
 
-/// A map of features that is fitted on the training nodes and kept with the model. Sparse features stay sparse.
+/// A map of features that is fitted on the training nodes and kept with the model. Sparse features stay sparse, and
+/// keep only the columns that training has, so that hashed or very wide ones cost what they use. Then comes one of
 ///
 ///   none
 ///   standardize  (x - mean) / deviation for each column; sparse columns are not centred
@@ -16,13 +16,19 @@ namespace krein {
 ///   unit         each row over its Euclidean length
 struct Scaling {
   std::string kind = "none";
-  std::vector<float> shift;   ///< subtracted from each column, or empty
-  std::vector<float> factor;  ///< then multiplies each column, or empty
+  Buffer<Node> columns;  ///< that sparse features keep, ascending
+  Buffer<float> shift;   ///< subtracted from each of those, or empty
+  Buffer<float> factor;  ///< then multiplies each, or empty
 
-  /// Collective. Only rows whose role is `kTrain` count.
-  static Scaling fit(const Comm& comm, const std::string& kind, const Features& features, std::span<const Role> roles);
+  /// Only rows whose role is `kTrain` count, but those of `kValid` keep their columns if they will `rejoin`.
+  /// Collective.
+  static Scaling fit(const Comm& comm, const std::string& kind, const Features& features, std::span<const Role> roles,
+                     bool rejoin = false);
 
-  /// The features must have the width and the storage of those that it was fitted on.
+  /// The place among those kept of a column of sparse features, or -1.
+  Index place_of(Node column) const;
+
+  /// The features must have the storage of those that it was fitted on, and if dense their width.
   void apply(Features& features) const;
 };
 

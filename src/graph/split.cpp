@@ -68,25 +68,17 @@ Buffer<Role> draw_edge_roles(const Comm& comm, const Settings& settings, const D
   return roles;
 }
 
-/// Compacts the training edges in place.
 HeldOut take_out(SparseRows& edges, const Buffer<Role>& roles) {
   HeldOut held;
-  Index kept = 0;
-  for (Index row = 0, entry = 0; row < edges.rows(); ++row) {
-    for (; entry < edges.offsets[row + 1]; ++entry) {
-      if (roles[entry] != Role::kTrain) {
+  for (Index row = 0; row < edges.rows(); ++row) {
+    for (Index entry = edges.offsets[row]; entry < edges.offsets[row + 1]; ++entry) {
+      if (roles[entry] != Role::kTrain)
         (roles[entry] == Role::kValid ? held.valid : held.test).add_entry_of(edges, entry);
-        continue;
-      }
-      if (!edges.values.empty()) edges.values[kept] = edges.values[entry];
-      edges.columns[kept++] = edges.columns[entry];
     }
-    edges.offsets[row + 1] = kept;
     held.valid.end_row();
     held.test.end_row();
   }
-  edges.columns.resize(kept);
-  if (!edges.values.empty()) edges.values.resize(kept);
+  edges.keep_entries([&](Index entry) { return roles[entry] == Role::kTrain; });
   return held;
 }
 
@@ -115,11 +107,8 @@ HeldOut split_dataset(const Comm& comm, const Settings& settings, Dataset& datas
     held.test = held.valid;
   }
 
-  // Edges are a rank's share of the samples and nodes its share of the memory: give the two an equal say.
-  const auto mean_degree =
-      static_cast<double>(comm.sum(dataset.edges.entries())) / static_cast<double>(dataset.nodes.total());
   const Partition& current = dataset.nodes.partition;
-  const Repartition repartition(comm, current, balanced_partition(comm, current, dataset.edges, mean_degree));
+  const Repartition repartition(comm, current, balanced_partition(comm, current, dataset.edges.offsets));
   repartition.apply(dataset);
   repartition.apply_ragged(held.valid);
   repartition.apply_ragged(held.test);

@@ -8,24 +8,24 @@
 namespace krein::io {
 namespace {
 
+/// So many searches advance together, so that their cache misses overlap.
+constexpr Index kTogether = 16;
+
 /// Binary search twice: among the ranks' first ids, and then among the owner's.
 Buffer<Node> locate_in(const Comm& comm, const Nodes& nodes, const Strings& ids, Range side) {
   const Range mine = nodes.owned() & side;
   const auto own_id = [&](Index node) { return nodes.ids[node - nodes.owned().begin]; };
   const auto search = [&](const Strings& asked) {
-    Buffer<Node> found(asked.size());
-    parallel_ranges(asked.size(), [&](Range range, int) {
-      Index node = mine.begin;
-      for (Index i = range.begin; i < range.end; ++i) {
-        // Files are often in the order of their ids.
-        if (++node >= mine.end || own_id(node) != asked[i]) {
-          node = mine.begin;
-          for (Index count = mine.size(); count > 1; count -= count / 2) {
-            node += id_before(asked[i], own_id(node + (count / 2))) ? 0 : count / 2;
-          }
-        }
-        found[i] = node < mine.end && own_id(node) == asked[i] ? static_cast<Node>(node) : kUnknownNode;
+    Buffer<Node> found(asked.size(), kUnknownNode);
+    parallel_for(mine.size() > 0 ? divide_up(asked.size(), kTogether) : 0, [&](Index batch, int /*thread*/) {
+      const Range some = Range{0, asked.size()} & Range{batch * kTogether, (batch + 1) * kTogether};
+      std::fill_n(&found[some.begin], some.size(), mine.begin);
+      for (Index count = mine.size(); count > 1; count -= count / 2) {
+        for (Index i = some.begin; i < some.end; ++i)
+          found[i] +=
+              static_cast<Node>(count / 2) * static_cast<Node>(!id_before(asked[i], own_id(found[i] + (count / 2))));
       }
+      for (Index i = some.begin; i < some.end; ++i) found[i] = own_id(found[i]) == asked[i] ? found[i] : kUnknownNode;
     });
     return found;
   };

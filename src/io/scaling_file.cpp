@@ -4,15 +4,16 @@ namespace krein::io {
 
 void write_scaling(Hdf5Writer& file, const Scaling& scaling) {
   file.write_text("scaling/kind", scaling.kind);
+  if (!scaling.columns.empty()) file.write_root_list<Node>("scaling/columns", scaling.columns);
   file.write_root_list<float>("scaling/shift", scaling.shift);
   file.write_root_list<float>("scaling/factor", scaling.factor);
 }
 
 Scaling read_scaling(const Hdf5Reader& file) {
   if (!file.has("scaling")) return {};
-  const Buffer<float> shift = file.read_list<float>("scaling/shift");
-  const Buffer<float> factor = file.read_list<float>("scaling/factor");
-  return {file.read_text("scaling/kind"), {shift.begin(), shift.end()}, {factor.begin(), factor.end()}};
+  return {file.read_text("scaling/kind"),
+          file.has("scaling/columns") ? file.read_list<Node>("scaling/columns") : Buffer<Node>(),
+          file.read_list<float>("scaling/shift"), file.read_list<float>("scaling/factor")};
 }
 
 }  // namespace krein::io

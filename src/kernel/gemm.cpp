@@ -14,7 +14,7 @@ template <int kRows, class T, class AnyStrip>
 HWY_INLINE void tile(Factor<T> a, View<const T> b, View<T> c, bool add, AnyStrip strip) {
   Vector<T> sums[kRows][AnyStrip::kSize];
   const auto each_sum = [&](const auto& body) HWY_ATTR {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int r = 0; r < kRows; ++r) {
       strip.each([&](int v, Index i, auto lanes) HWY_ATTR { body(sums[r][v], r, i, lanes); });
     }
@@ -35,9 +35,11 @@ HWY_FLATTEN void Tiled(Factor<T> a, View<const T> b, View<T> c, bool add) {
   // Four rows of sums and one of b must fit the registers, of which AVX2 has 16.
   for_strips<T, (sizeof(Vector<T>) >= 64 ? 4 : 3)>(c.cols, [=](Index at, auto strip) HWY_ATTR {
     const Range columns{at, c.cols};
+    constexpr int kRows =
+        decltype(strip)::kSize == 1 ? 8 : 4;  // eight sums in flight hide the latency of a multiply-add
     Index row = 0;
-    for (; row + 4 <= c.rows; row += 4)
-      tile<4>(a.slice({row, c.rows}), b.columns(columns), c.slice({row, c.rows}).columns(columns), add, strip);
+    for (; row + kRows <= c.rows; row += kRows)
+      tile<kRows>(a.slice({row, c.rows}), b.columns(columns), c.slice({row, c.rows}).columns(columns), add, strip);
     for (; row < c.rows; ++row)
       tile<1>(a.slice({row, c.rows}), b.columns(columns), c.slice({row, c.rows}).columns(columns), add, strip);
   });

@@ -15,13 +15,18 @@ HWY_INLINE auto kept(uint32_t counter, int32_t threshold) {
   return hn::RebindMask(Tag<float>(), hn::Gt(hn::BitCast(Tag<int32_t>(), hn::ShiftRight<1>(x)), splat(threshold - 1)));
 }
 
+/// The rows of a strip of a wide matrix lie apart, where the processor does not foresee them.
+constexpr Index kRowsAhead = 8;
+
 template <class T>
 void Activate(View<const float> in, float floor, Dropout dropout, View<T> out) {
   const auto gain = splat(dropout.gain());
   const int32_t threshold = dropout.threshold();
   for (Index row = 0; row < in.rows; ++row) {
     const auto first = static_cast<uint32_t>(threshold > 0 ? dropout.keys[row] + dropout.first_unit : 0);
+    const float* soon = &in(std::min(row + kRowsAhead, in.rows - 1), 0);
     for_lanes(in.cols, [=, from = &in(row, 0), to = &out(row, 0)](Index i, auto lanes) HWY_ATTR {
+      __builtin_prefetch(soon + i);
       auto value = hn::Max(splat(floor), lanes.load(from + i));
       if (threshold > 0) value = hn::IfThenElseZero(kept(first + i, threshold), hn::Mul(gain, value));
       lanes.store(value, to + i);
@@ -43,8 +48,12 @@ void Gate(View<const float> gradient, View<const T> activations, float gain, Vie
 /// The moments of a dead unit decay for ever, and denormal numbers are slow.
 HWY_INLINE Vector<float> flushed(Vector<float> x) { return hn::IfThenZeroElse(hn::Lt(hn::Abs(x), splat(1e-30F)), x); }
 
-void Adam(AdamStep step, std::span<const float> gradient, float* mean, float* square, float* weights) {
-  for_lanes(std::ssize(gradient), [=](Index i, auto lanes) HWY_ATTR {
+void Adam(AdamStep step, std::span<const float> gradient, AdamState state, AdamState next) {
+  for_lanes(std::ssize(gradient), [=, mean = state.mean, square = state.square, weights = state.weights](
+                                      Index i, auto lanes) HWY_ATTR {
+    __builtin_prefetch(next.mean + i);
+    __builtin_prefetch(next.square + i);
+    __builtin_prefetch(next.weights + i);
     const auto toward = [](Vector<float> old, float beta, Vector<float> fresh)
                             HWY_ATTR { return flushed(hn::MulAdd(splat(beta), old, hn::Mul(splat(1 - beta), fresh))); };
     const auto g = lanes.load(&gradient[i]);
@@ -88,8 +97,8 @@ void gate(View<const float> gradient, View<const float> activations, float gain,
 void gate(View<const float> gradient, View<const Bf16> activations, float gain, View<Bf16> out) {
   HWY_DYNAMIC_DISPATCH(GateBf16)(gradient, activations, gain, out);
 }
-void adam(AdamStep step, std::span<const float> gradient, float* mean, float* square, float* weights) {
-  HWY_DYNAMIC_DISPATCH(Adam)(step, gradient, mean, square, weights);
+void adam(AdamStep step, std::span<const float> gradient, AdamState state, AdamState next) {
+  HWY_DYNAMIC_DISPATCH(Adam)(step, gradient, state, next);
 }
 
 }  // namespace krein::kernel

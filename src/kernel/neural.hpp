@@ -45,6 +45,13 @@ struct AdamStep {
   static constexpr float kEpsilon = 1e-8F;
 };
 
-void adam(AdamStep step, std::span<const float> gradient, float* mean, float* square, float* weights);
+struct AdamState {
+  float* mean;
+  float* square;
+  float* weights;
+};
+
+/// Meanwhile it starts to load as much of `next`.
+void adam(AdamStep step, std::span<const float> gradient, AdamState state, AdamState next);
 
 }  // namespace krein::kernel

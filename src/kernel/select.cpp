@@ -26,10 +26,25 @@ Index Find(std::span<const T> scores, T bar) {
   return at;
 }
 
+/// Past so many bars, a binary search for each score is quicker than a pass for each bar.
+constexpr Index kMostPasses = 512;
+
+template <class T>
+void search(std::span<const T> scores, std::span<const T> bars, Tally* tallies) {
+  for (const T score : scores) {
+    if (!(score >= bars[0])) continue;
+    const auto reached = std::ranges::upper_bound(bars, score);
+    const auto passed = reached[-1] < score ? reached : std::lower_bound(bars.begin(), reached, score);
+    ++tallies[reached - bars.begin() - 1].at_least;
+    if (passed != bars.begin()) ++tallies[passed - bars.begin() - 1].above;
+  }
+}
+
 /// Each pass counts against one bar and keeps only the scores that reach it. Few reach even the lowest bar of a good
 /// model, so the passes shrink fast.
 template <class T>
 void Count(std::span<T> scores, std::span<const T> bars, Tally* tallies) {
+  if (std::ssize(bars) > kMostPasses) return search<T>(scores, bars, tallies);
   const Tag<T> tag;
   Index left = std::ssize(scores);
   for (Index b = 0; b < std::ssize(bars) && left > 0; ++b) {
@@ -45,8 +60,8 @@ void Count(std::span<T> scores, std::span<const T> bars, Tally* tallies) {
       found.at_least += static_cast<Index>(hn::CountTrue(tag, reach));
     });
     if (drops) left = found.at_least;
-    tallies[b].above += found.above;
-    tallies[b].at_least += found.at_least;
+    tallies[b] += found;
+    if (b > 0) tallies[b - 1] += {-found.above, -found.at_least};
   }
 }
 

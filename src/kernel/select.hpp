@@ -15,9 +15,12 @@ Index find_at_least(std::span<const double> scores, double bar);
 struct Tally {
   Index above = 0;
   Index at_least = 0;
+
+  void operator+=(Tally other) { *this = {above + other.above, at_least + other.at_least}; }
 };
 
-/// Adds the scores to the tally of each of the `bars`, which ascend and are finite. Overwrites the scores.
+/// Adds each score to the tally of the highest of the `bars` that it passes, or reaches, so that a bar's count is the
+/// sum from its own tally on. The bars ascend and are finite. Overwrites the scores.
 void tally(std::span<float> scores, std::span<const float> bars, Tally* tallies);
 void tally(std::span<double> scores, std::span<const double> bars, Tally* tallies);
 

@@ -13,7 +13,7 @@ constexpr int kStripVectors = 8;
 
 /// A matrix b beyond this many numbers does not stay in the cache, so its rows are fetched some entries ahead.
 constexpr Index kCachedNumbers = Index{1} << 20U;
-constexpr Index kEntriesAhead = 12;
+constexpr Index kEntriesAhead = 32;
 
 template <class T, class Stored = T>
 void Product(SparseView<T> a, View<const Stored> b, View<T> c, bool add) {

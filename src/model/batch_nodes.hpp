@@ -1,8 +1,7 @@
 #pragma once
 
-#include "comm/route.hpp"
 #include "core/groups.hpp"
-#include "graph/partition.hpp"
+#include "graph/fetch.hpp"
 #include "model/encoder.hpp"
 
 namespace krein {
@@ -12,7 +11,7 @@ namespace krein {
 class BatchNodes {
  public:
   BatchNodes(const Comm& comm, const Partition& partition, OutputShape shape)
-      : partition_(partition), shape_(shape), route_(comm) {}
+      : shape_(shape), fetch_(comm, partition) {}
 
   /// The slots stay in use until the next call. Collective.
   void collect(std::span<const Node> slots);
@@ -22,11 +21,11 @@ class BatchNodes {
   /// Calls `visit(place, node)` for each.
   template <class Visit>
   void each(const Visit& visit) const {
-    for (Index group = 0; group < size(); ++group) visit(route_.place(group), nodes_.key(group));
+    for (Index group = 0; group < size(); ++group) visit(fetch_.place(group), nodes_.key(group));
   }
 
   /// Their rows, where `own` has those of this rank's nodes. Collective.
-  void fetch(const SparseRows& own, SparseRows& fetched);
+  void fetch(const SparseRows& own, SparseRows& fetched) { fetch_.ragged(own, fetched); }
   void fetch(View<const float> own, Matrix<float>& fetched);
 
   /// Points each slot at its vector in `outputs`, which has a row for each place.
@@ -36,14 +35,10 @@ class BatchNodes {
   void sum(View<const float> d_rows, Matrix<float>& d_outputs) const;
 
  private:
-  const Partition& partition_;
   OutputShape shape_;
   std::span<const Node> slots_;
   Groups nodes_;
-  Route route_;
-  Buffer<Node> asked_;
-  SparseRows served_sparse_;
-  Matrix<float> served_dense_;
+  Fetch fetch_;
 };
 
 }  // namespace krein

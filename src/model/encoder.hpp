@@ -19,7 +19,7 @@ struct OutputShape {
   Index side_of(Node slot) const { return sides == 1 ? 0 : slot % 2; }
 };
 
-/// y = f(x), for nodes of any rank. Every method but `list_tensors` and `flops` is collective.
+/// y = f(x), for nodes of any rank. Every method but `flops` is collective.
 class Encoder {
  public:
   virtual ~Encoder() = default;
@@ -41,7 +41,8 @@ class Encoder {
   /// The same for keeps. The encoder is spent.
   virtual Matrix<float> release_owned() = 0;
 
-  virtual void list_tensors(Tensors& tensors) const = 0;
+  /// They are valid until the next step.
+  virtual void list_tensors(Tensors& tensors) = 0;
 
   /// Of the products in this rank's steps so far.
   virtual double flops() const { return 0; }

@@ -28,7 +28,7 @@ void FeatureEncoder::forward(Index step, std::span<const Node> slots, std::span<
 
 void FeatureEncoder::backward(View<const float> d_rows) {
   nodes_.sum(d_rows, d_output_);
-  weights_.backward(*network_, d_output_);
+  network_->backward(d_output_);
 }
 
 View<const float> FeatureEncoder::encode_owned() {

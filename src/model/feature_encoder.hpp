@@ -13,10 +13,10 @@ class FeatureEncoder final : public Encoder {
 
   void forward(Index step, std::span<const Node> slots, std::span<const float*> rows) override;
   void backward(View<const float> d_rows) override;
-  void update(const Update& update) override { weights_.update(update); }
+  void update(const Update& update) override { weights_.update(update, *network_); }
   View<const float> encode_owned() override;
   Matrix<float> release_owned() override;
-  void list_tensors(Tensors& tensors) const override { weights_.list_tensors(tensors); }
+  void list_tensors(Tensors& tensors) override { weights_.list_tensors(tensors); }
   double flops() const override { return network_->flops(); }
 
  private:

@@ -17,7 +17,7 @@ class GcnEncoder final : public Encoder {
   void edges_changed() override;
   View<const float> encode_owned() override { return owned_ = convolution_(network_.encode_owned()); }
   Matrix<float> release_owned() override { return convolution_(network_.encode_owned()); }
-  void list_tensors(Tensors& tensors) const override { network_.list_tensors(tensors); }
+  void list_tensors(Tensors& tensors) override { network_.list_tensors(tensors); }
   double flops() const override { return network_.flops(); }
 
  private:

@@ -8,6 +8,7 @@
 #include "kernel/neural.hpp"
 #include "kernel/sparse.hpp"
 #include "kernel/vector.hpp"
+#include "model/sparse_input.hpp"
 
 namespace krein {
 namespace {
@@ -25,6 +26,7 @@ constexpr TileShape kDenseTile{384, 256};
 
 /// A sparse product reads the same strip of the dense factor for every row, so that strip should be cached too.
 constexpr TileShape kSparseTile{1024, 128};
+constexpr TileShape kSparseGradientTile{1024, 512};
 
 /// Calls `work(rows, cols, thread)` for tiles that cover a matrix, in a number that the threads can share evenly.
 template <class Work>
@@ -66,21 +68,20 @@ class TypedNetwork final : public Network {
           kernel::activate(out, 0, dropout_of(l + 1, rows.begin, cols.begin),
                            stages_[l + 1].input.slice(rows).columns(cols));
       });
-      const Index terms = sparse ? sparse_.entries() : range.size() * layers[l].rows;
+      const Index terms = sparse ? sparse_.by_row().entries() : range.size() * layers[l].rows;
       flops_ += (l == 0 ? 4.0 : 6.0) * static_cast<double>(terms * layers[l].cols);  // with the way back
     }
     return output_.slice({0, range.size()});
   }
 
-  const SparseRows& sparse_input() const override { return sparse_; }
+  const SparseRows& sparse_input() const override { return sparse_.by_row(); }
 
-  void backward(View<const float> d_output, std::span<const Node> touched, const Layers& gradients) override {
-    for (size_t l = 0; l < stages_.size(); ++l) stages_[l].d_output.resize_aligned(rows_, gradients[l].cols);
+  void backward(View<const float> d_output) override {
+    for (Stage& stage : stages_) stage.d_output.resize_aligned(rows_, stage.outputs);
     kernel::activate(d_output, -INFINITY, {}, stages_.back().d_output);
     stages_.back().d_output.slice({d_output.rows, rows_}).fill({});
     for (size_t l = stages_.size() - 1; l > 0; --l) {
       const Stage& stage = stages_[l];
-      weight_gradient(stage, gradients[l]);
       for_tiles(rows_, stage.input.cols - 1, kDenseTile, [&](Range rows, Range cols, int thread) {
         const View<float> d_input = tile(thread, rows, cols);
         kernel::gemm(stage.d_output.slice(rows), kernel::transposed(stage.weights.slice(cols)), d_input);
@@ -88,7 +89,16 @@ class TypedNetwork final : public Network {
                      stages_[l - 1].d_output.slice(rows).columns(cols));
       });
     }
-    is_sparse_ ? sparse_weight_gradient(touched, gradients[0]) : weight_gradient(stages_[0], gradients[0]);
+  }
+
+  void weight_gradient(size_t layer, std::span<const Node> touched, const TakeTile& take) override {
+    if (layer == 0 && is_sparse_) return sparse_weight_gradient(touched, take);
+    const Stage& stage = stages_[layer];
+    for_tiles(stage.input.cols, stage.outputs, kDenseTile, [&](Range rows, Range cols, int thread) {
+      const View<float> gradient = tile(thread, rows, cols);
+      kernel::gemm(kernel::transposed(stage.input.columns(rows)), stage.d_output.columns(cols), gradient);
+      take(rows, cols, gradient);
+    });
   }
 
   double flops() const override { return flops_; }
@@ -98,18 +108,19 @@ class TypedNetwork final : public Network {
     Matrix<T> input;  ///< rows by (inputs + 1)
     View<const T> weights;
     Matrix<T> rounded;  ///< holds the weights unless T is float
+    Index outputs = 0;
     Matrix<T> d_output;
   };
 
   void prepare(const Layers& layers, const Features& input, Range range, const DropoutPlan& dropout) {
     rows_ = round_up(range.size(), kRowUnit);
     is_sparse_ = input.is_sparse;
-    input_width_ = layers[0].rows;
     dropout_ = dropout;
     keys_.assign(dropout.keys.begin(), dropout.keys.end());
     keys_.resize(rows_, 0);
     output_.resize_aligned(rows_, layers.back().cols);
     stages_.resize(layers.size());
+    for (size_t l = 0; l < layers.size(); ++l) stages_[l].outputs = layers[l].cols;
     for (size_t l = is_sparse_ ? 1 : 0; l < layers.size(); ++l) {
       Stage& stage = stages_[l];
       const Index had_rows = stage.input.cols == layers[l].rows ? stage.input.rows : 0;
@@ -125,7 +136,8 @@ class TypedNetwork final : public Network {
         stage.weights = stage.rounded;
       }
     }
-    is_sparse_ ? take_sparse(input.sparse, range) : take_dense(input.dense.slice(range));
+    is_sparse_ ? sparse_.take(input.sparse, range, rows_, layers[0].rows, dropout_of(0, 0, 0))
+               : take_dense(input.dense.slice(range));
   }
 
   void take_dense(View<const float> input) {
@@ -134,30 +146,6 @@ class TypedNetwork final : public Network {
       kernel::activate(input.slice(rows), -INFINITY, dropout_of(0, rows.begin, 0), taken.slice(rows));
     });
     taken.slice({input.rows, rows_}).fill({});
-  }
-
-  void take_sparse(const SparseRows& input, Range range) {
-    const kernel::Dropout dropout = dropout_of(0, 0, 0);
-    const float gain = dropout.gain();
-    const auto constant = static_cast<Node>(input_width_ - 1);
-    sparse_.columns.resize(input.offsets[range.end] - input.offsets[range.begin] + range.size());
-    sparse_.values.resize(sparse_.columns.size());
-    sparse_.offsets.assign(1, 0);
-    Index kept = 0;
-    for (Index row = 0; row < range.size(); ++row) {
-      const auto [begin, end] = input.range(range.begin + row);
-      for (Index entry = begin; entry < end && input.columns[entry] < constant; ++entry) {
-        sparse_.columns[kept] = input.columns[entry];
-        sparse_.values[kept] = gain * input.value(entry);
-        kept += static_cast<Index>(dropout.keeps(row, input.columns[entry]));
-      }
-      sparse_.columns[kept] = constant;
-      sparse_.values[kept] = 1;
-      sparse_.offsets.push_back(++kept);
-    }
-    sparse_.offsets.resize(rows_ + 1, kept);
-    sparse_.columns.resize(kept);
-    sparse_.values.resize(kept);
   }
 
   /// Each layer's units take their own stretch of a row's random numbers.
@@ -173,7 +161,7 @@ class TypedNetwork final : public Network {
 
   /// The product is bound by reading the weights, so where each is read several times they are first rounded to T.
   void multiply_sparse(Range rows, View<const float> weights, View<float> out, int thread) {
-    const kernel::SparseView<float> input = kernel::view_of(sparse_).slice(rows);
+    const kernel::SparseView<float> input = kernel::view_of(sparse_.by_row()).slice(rows);
     if (std::is_same_v<T, float> || input.offsets.back() - input.offsets.front() < 6 * weights.rows) {
       kernel::sparse_product(input, weights, out);
       return;
@@ -183,37 +171,22 @@ class TypedNetwork final : public Network {
     kernel::sparse_product(input, strips_[thread], out);
   }
 
-  static void weight_gradient(const Stage& stage, View<float> gradient) {
-    for_tiles(gradient.rows, gradient.cols, kDenseTile, [&](Range rows, Range cols, int /*thread*/) {
-      kernel::gemm(kernel::transposed(stage.input.columns(rows)), stage.d_output.columns(cols),
-                   gradient.slice(rows).columns(cols));
-    });
-  }
-
-  /// Transposes the input by a counting sort, so that each row of the gradient is summed in registers.
-  void sparse_weight_gradient(std::span<const Node> touched, View<float> gradient) {
-    places_.resize(input_width_);
-    for (Node place = 0; place < touched.size(); ++place) places_[touched[place]] = place;
-    by_feature_.offsets.assign(touched.size() + 1, 0);
-    for (const Node column : sparse_.columns) ++by_feature_.offsets[places_[column]];
-    std::partial_sum(by_feature_.offsets.begin(), by_feature_.offsets.end(), by_feature_.offsets.begin());
-    by_feature_.columns.resize(sparse_.entries());
-    by_feature_.values.resize(sparse_.entries());
-    for (Index row = rows_ - 1; row >= 0; --row) {
-      for (Index entry = sparse_.offsets[row]; entry < sparse_.offsets[row + 1]; ++entry) {
-        const Index to = --by_feature_.offsets[places_[sparse_.columns[entry]]];
-        by_feature_.columns[to] = static_cast<Node>(row);
-        by_feature_.values[to] = sparse_.values[entry];
+  /// The input is transposed, so that each row of the gradient is summed in registers.
+  void sparse_weight_gradient(std::span<const Node> touched, const TakeTile& take) {
+    const kernel::SparseView<float> by_feature = kernel::view_of(sparse_.transpose(touched));
+    for_tiles(by_feature.rows(), stages_[0].outputs, kSparseGradientTile, [&](Range band, Range cols, int thread) {
+      // A few rows at a time, so that the optimizer's loads from memory overlap the next product.
+      const Index few = divide_up(kSparseGradientTile.cols, cols.size());
+      for (Index first = band.begin; first < band.end; first += few) {
+        const Range rows = band & Range{first, first + few};
+        const View<float> gradient = tile(thread, rows, cols);
+        kernel::sparse_product(by_feature.slice(rows), stages_[0].d_output.columns(cols), gradient);
+        take(rows, cols, gradient);
       }
-    }
-    for_tiles(gradient.rows, gradient.cols, kSparseTile, [&](Range rows, Range cols, int /*thread*/) {
-      kernel::sparse_product(kernel::view_of(by_feature_).slice(rows), stages_[0].d_output.columns(cols),
-                             gradient.slice(rows).columns(cols));
     });
   }
 
   Index rows_ = 0;  ///< with the padding
-  Index input_width_ = 0;
   bool is_sparse_ = false;
   DropoutPlan dropout_;
   Buffer<std::uint32_t> keys_;
@@ -222,9 +195,7 @@ class TypedNetwork final : public Network {
   PerThread<Matrix<float>> tiles_;
   double flops_ = 0;
 
-  SparseRows sparse_;
-  SparseRows by_feature_;
-  Buffer<Node> places_;
+  SparseInput sparse_;
   PerThread<Matrix<T>> strips_;
 };
 

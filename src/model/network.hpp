@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/dataset.hpp"
+#include "optim/update.hpp"
 
 namespace krein {
 
@@ -23,15 +24,18 @@ class Network {
  public:
   virtual ~Network() = default;
 
-  /// Rows `range` of the input. Sparse features stay sparse, and those that the first layer lacks are passed over.
+  /// Rows `range` of the input. Sparse features stay sparse.
   virtual View<const float> forward(const Layers& layers, const Features& input, Range range,
                                     const DropoutPlan& dropout) = 0;
 
   /// The sparse input as the first layer saw it: after dropout, with the constant.
   virtual const SparseRows& sparse_input() const = 0;
 
-  /// Sets the gradient of each layer. With sparse input, the first has a row for each of the `touched` inputs.
-  virtual void backward(View<const float> d_output, std::span<const Node> touched, const Layers& gradients) = 0;
+  /// Takes the gradient of the outputs back to every layer's. After that the weights may change.
+  virtual void backward(View<const float> d_output) = 0;
+
+  /// Hands over the gradient of one layer. With sparse input, the first has a row for each of the `touched` inputs.
+  virtual void weight_gradient(size_t layer, std::span<const Node> touched, const TakeTile& take) = 0;
 
   virtual double flops() const = 0;
 };

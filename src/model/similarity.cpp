@@ -19,6 +19,7 @@ std::unique_ptr<Similarity> make(const ModelSettings& settings) {
 struct Entry {
   std::string_view name;
   std::unique_ptr<Similarity> (*make)(const ModelSettings&);
+  Family family = Family::kProduct;
 };
 
 constexpr std::array kSimilarities{
@@ -27,13 +28,19 @@ constexpr std::array kSimilarities{
     Entry{"ipds", make<Ipds>},
     Entry{"wips", make<Wips>},
     Entry{"cosine", make<Cosine>},
-    Entry{"euclidean", make<Euclidean>},
-    Entry{"nsd", make<SquaredDistance>},
-    Entry{"poincare", make<Poincare>},
-    Entry{"lorentz", make<Lorentz>},
-    Entry{"kl", make<Kl>},
-    Entry{"jeffreys", make<Jeffreys>},
+    Entry{"euclidean", make<Euclidean>, Family::kDistance},
+    Entry{"nsd", make<SquaredDistance>, Family::kDistance},
+    Entry{"poincare", make<Poincare>, Family::kHyperbolic},
+    Entry{"lorentz", make<Lorentz>, Family::kHyperbolic},
+    Entry{"kl", make<Kl>, Family::kDistance},
+    Entry{"jeffreys", make<Jeffreys>, Family::kDistance},
 };
+
+const Entry& entry_of(const ModelSettings& settings) {
+  const auto* const found = std::ranges::find(kSimilarities, *settings.similarity, &Entry::name);
+  if (found == kSimilarities.end()) fail("unknown similarity '{}'", *settings.similarity);
+  return *found;
+}
 
 }  // namespace
 
@@ -48,10 +55,10 @@ std::vector<std::string> similarity_names() {
   return names;
 }
 
-std::unique_ptr<Similarity> make_similarity(const ModelSettings& settings) {
-  const auto* const found = std::ranges::find(kSimilarities, *settings.similarity, &Entry::name);
-  if (found == kSimilarities.end()) fail("unknown similarity '{}'", *settings.similarity);
-  return found->make(settings);
+Family family_of(const ModelSettings& settings) {
+  return settings.similarity.is_set() ? entry_of(settings).family : Family::kProduct;
 }
+
+std::unique_ptr<Similarity> make_similarity(const ModelSettings& settings) { return entry_of(settings).make(settings); }
 
 }  // namespace krein

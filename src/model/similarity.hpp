@@ -81,10 +81,16 @@ decltype(auto) with_lift(const Similarity& similarity, const Work& work) {
   return work(static_cast<const Lift<float>&>(similarity));
 }
 
-/// False while the similarity is still `auto`.
-inline bool is_hyperbolic(const ModelSettings& settings) {
-  return settings.similarity.is("poincare") || settings.similarity.is("lorentz");
-}
+/// What defaults and refusals need to know of a similarity before it can be made.
+enum class Family : std::uint8_t {
+  kProduct,     ///< scores of either sign
+  kDistance,    ///< scores are never positive
+  kHyperbolic,  ///< likewise
+};
+
+/// `kProduct` while the similarity is still `auto`.
+Family family_of(const ModelSettings& settings);
+inline bool is_hyperbolic(const ModelSettings& settings) { return family_of(settings) == Family::kHyperbolic; }
 
 std::vector<std::string> similarity_names();
 std::unique_ptr<Similarity> make_similarity(const ModelSettings& settings);

@@ -15,20 +15,24 @@ constexpr Index kLeastRoundedWidth = 32;
 
 }  // namespace
 
-Table::Table(const Comm& comm, const Partition& partition, OutputShape shape, Manifold manifold, Index seed, bool bf16)
-    : partition_(partition),
+Table::Table(const Comm& comm, const Partition& home, OutputShape shape, Manifold manifold, Index seed, bool bf16,
+             const Placement* placement)
+    : placement_(placement),
+      first_at_home_(home.owned().begin),
+      partition_(placement != nullptr ? placement->partition() : home),
       shape_(shape),
       manifold_(manifold),
       travels_rounded_(bf16 && manifold == Manifold::kFlat && shape.width >= kLeastRoundedWidth),
-      own_slots_{partition.owned().begin * shape.sides, partition.owned().end * shape.sides},
-      memories_(partition.owned().size(), shape.sides),
+      own_slots_{partition_.owned().begin * shape.sides, partition_.owned().end * shape.sides},
+      memories_(home.owned().size(), shape.sides),
       route_(comm) {
-  values_.resize(partition.owned().size(), shape.columns());
+  values_.resize(std::max(home.owned().size(), partition_.owned().size()), shape.columns());  // room for either
+  values_.resize(home.owned().size(), shape.columns());
   // Hyperbolic points start close to the origin, where they can still pass one another (Nickel and Kiela 2017).
   const double bound = manifold == Manifold::kFlat ? 0.1 / std::sqrt(static_cast<double>(shape.width)) : 1e-3;
   parallel_ranges(values_.rows, [&](Range rows, int /*thread*/) {
     for (Index row = rows.begin; row < rows.end; ++row) {
-      Random random(seed, Purpose::kInitial, partition.owned().begin + row);
+      Random random(seed, Purpose::kInitial, first_at_home_ + row);
       for (float& value : values_.row(row)) value = random.symmetric(bound);
     }
   });
@@ -45,6 +49,7 @@ void Table::exchange(View<const float> rows, View<float> arrivals, const Move& m
 }
 
 void Table::forward(Index /*step*/, std::span<const Node> slots, std::span<const float*> rows) {
+  set_placed(true);
   slots_ = slots;
   const bool owns_all = partition_.owned().size() == partition_.total();
   remote_.reset(owns_all ? 0 : std::ssize(slots));
@@ -112,9 +117,25 @@ void Table::update(const Update& update) {
   });
 }
 
-void Table::list_tensors(Tensors& tensors) const {
-  tensors.push_back({"table", values_, true, false, partition_.owned().begin});
-  tensors.push_back({"table_memory", memories_, false, false, partition_.owned().begin});
+void Table::set_placed(bool placed) {
+  if (placement_ == nullptr || std::exchange(is_placed_, placed) == placed) return;
+  for (Matrix<float>* rows : {&values_, &memories_}) placed ? placement_->place(*rows) : placement_->bring_home(*rows);
+}
+
+View<const float> Table::encode_owned() {
+  set_placed(false);
+  return values_;
+}
+
+Matrix<float> Table::release_owned() {
+  set_placed(false);
+  return std::move(values_);
+}
+
+void Table::list_tensors(Tensors& tensors) {
+  set_placed(false);
+  tensors.push_back({"table", values_, true, false, first_at_home_});
+  tensors.push_back({"table_memory", memories_, false, false, first_at_home_});
 }
 
 }  // namespace krein

@@ -3,7 +3,7 @@
 #include "comm/route.hpp"
 #include "core/groups.hpp"
 #include "core/parallel.hpp"
-#include "graph/partition.hpp"
+#include "graph/placement.hpp"
 #include "model/encoder.hpp"
 #include "optim/manifold.hpp"
 
@@ -14,15 +14,16 @@ namespace krein {
 class Table final : public Encoder {
  public:
   /// With `bf16`, rows and gradients travel rounded, which halves the traffic, unless they are hyperbolic or short.
-  Table(const Comm& comm, const Partition& partition, OutputShape shape, Manifold manifold, Index seed,
-        bool bf16 = false);
+  /// With a placement, slots are in its numbering: the rows go to their places for a step, and home to be looked at.
+  Table(const Comm& comm, const Partition& home, OutputShape shape, Manifold manifold, Index seed, bool bf16 = false,
+        const Placement* placement = nullptr);
 
   void forward(Index step, std::span<const Node> slots, std::span<const float*> rows) override;
   void backward(View<const float> d_rows) override;
   void update(const Update& update) override;
-  View<const float> encode_owned() override { return values_; }
-  Matrix<float> release_owned() override { return std::move(values_); }
-  void list_tensors(Tensors& tensors) const override;
+  View<const float> encode_owned() override;
+  Matrix<float> release_owned() override;
+  void list_tensors(Tensors& tensors) override;
 
  private:
   struct Scratch {
@@ -44,7 +45,13 @@ class Table final : public Encoder {
   template <class Move>
   void exchange(View<const float> rows, View<float> arrivals, const Move& move);
 
-  Partition partition_;
+  /// Moves the rows to their places, or home, unless they are there.
+  void set_placed(bool placed);
+
+  const Placement* placement_;
+  bool is_placed_ = false;
+  Index first_at_home_;
+  Partition partition_;  ///< of the slots
   OutputShape shape_;
   Manifold manifold_;
   bool travels_rounded_;

@@ -3,9 +3,21 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
-#include "kernel/neural.hpp"
 
 namespace krein {
+namespace {
+
+/// The rows of a tile, or the touched ones, lie apart, where the processor does not foresee them.
+constexpr Index kNumbersAhead = 512;
+
+kernel::AdamStep adam_step(const Update& update) {
+  const auto corrected = [&](double beta) { return 1 - std::pow(beta, static_cast<double>(update.step + 1)); };
+  return {static_cast<float>(update.rate * std::sqrt(corrected(kernel::AdamStep::kBeta2)) /
+                             corrected(kernel::AdamStep::kBeta1)),
+          static_cast<float>(1 - (update.rate * update.weight_decay))};
+}
+
+}  // namespace
 
 Parameter::Parameter(const Comm& comm, std::string name, Matrix<float> initial)
     : comm_(comm),
@@ -32,21 +44,38 @@ Range Parameter::reduce() {
   return {offsets_[comm_.rank()] / value_.cols, offsets_[comm_.rank() + 1] / value_.cols};
 }
 
+void Parameter::descend(kernel::AdamStep step, Range rows, Range cols, View<const float> tile) const {
+  const auto state_of = [&](Index at) {
+    const Index own = row_of(at) - slices_.owned().begin;
+    return kernel::AdamState{&mean_(own, cols.begin), &square_(own, cols.begin), &value_(row_of(at), cols.begin)};
+  };
+  const Index ahead = divide_up(kNumbersAhead, cols.size());
+  for (Index at = rows.begin; at < rows.end; ++at) {
+    const bool has_next = at + ahead < gradient_.rows && slices_.owned().contains(row_of(at + ahead));
+    kernel::adam(step, tile.row(at - rows.begin), state_of(at), state_of(has_next ? at + ahead : at));
+  }
+}
+
 void Parameter::update(const Update& update) {
   const Range mine = reduce();
-  const auto corrected = [&](double beta) { return 1 - std::pow(beta, static_cast<double>(update.step + 1)); };
-  const kernel::AdamStep step{static_cast<float>(update.rate * std::sqrt(corrected(kernel::AdamStep::kBeta2)) /
-                                                 corrected(kernel::AdamStep::kBeta1)),
-                              static_cast<float>(1 - (update.rate * update.weight_decay))};
-  parallel_ranges(mine.size(), [&](Range piece, int /*thread*/) {
-    const Index together = is_partial_ ? 1 : piece.size();
-    for (Index at = mine.begin + piece.begin; at < mine.begin + piece.end; at += together) {
-      const Index own = row_of(at) - slices_.owned().begin;
-      kernel::adam(step, gradient_.slice({at, at + together}).flat(), &mean_(own, 0), &square_(own, 0),
-                   &value_(row_of(at), 0));
-    }
+  parallel_ranges(mine.size(), [&, step = adam_step(update)](Range piece, int /*thread*/) {
+    const Range rows = piece - (-mine.begin);
+    descend(step, rows, {0, value_.cols}, gradient_.slice(rows));
   });
   if (!comm_.is_alone()) share(mine);
+}
+
+void Parameter::update(const Update& update, const std::function<void(const TakeTile&)>& produce) {
+  if (comm_.is_alone()) {
+    produce([this, step = adam_step(update)](Range rows, Range cols, View<const float> tile) {
+      descend(step, rows, cols, tile);
+    });
+    return;
+  }
+  produce(
+      [this](Range rows, Range cols, View<const float> tile) { gradient_.slice(rows).columns(cols).copy_from(tile); });
+  comm_.barrier();  // so that waiting for a slower rank is not counted as communicating
+  this->update(update);
 }
 
 void Parameter::share(Range mine) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graph/partition.hpp"
+#include "kernel/neural.hpp"
 #include "optim/update.hpp"
 
 namespace krein {
@@ -23,16 +24,21 @@ class Parameter {
   /// are, so a step over very wide sparse features costs what it touches.
   void touch(std::span<const Node> rows);
 
-  /// Leaves the sum over ranks in this rank's slice of `gradient()`, and returns that slice's rows. Collective.
-  Range reduce();
-
-  /// Reduces the gradient and steps along it. Collective.
+  /// Sums `gradient()` over the ranks, and steps along it. Collective.
   void update(const Update& update);
+
+  /// The same for a gradient that `produce` hands over in tiles. A rank that is alone steps along each at once, and so
+  /// never writes the gradient to memory.
+  void update(const Update& update, const std::function<void(const TakeTile&)>& produce);
 
   void list_tensors(Tensors& tensors) const;
 
  private:
   Index row_of(Index gradient_row) const { return is_partial_ ? touched_[gradient_row] : gradient_row; }
+
+  /// Leaves the sum over ranks in this rank's slice of `gradient()`, and returns that slice's rows.
+  Range reduce();
+  void descend(kernel::AdamStep step, Range rows, Range cols, View<const float> tile) const;
   void share(Range mine);
 
   Comm comm_;

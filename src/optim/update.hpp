@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ struct Update {
   double rate;
   double weight_decay;
 };
+
+/// Takes a tile of a gradient, on any thread, while it is in the cache.
+using TakeTile = std::function<void(Range rows, Range cols, View<const float> tile)>;
 
 /// A named piece of the state of training, as this rank holds it.
 struct Tensor {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "graph/fetch.hpp"
 #include "sample/edges.hpp"
 
 namespace krein {

@@ -2,33 +2,10 @@
 
 #include <numeric>
 
-#include "comm/route.hpp"
 #include "core/error.hpp"
+#include "graph/fetch.hpp"
 
 namespace krein {
-namespace {
-
-void append(const Strings& from, Index row, Strings& to) { to.push_back(from[row]); }
-void append(const SparseRows& from, Index row, SparseRows& to) { to.append_row_of(from, row); }
-
-/// For `Strings` and `SparseRows`.
-template <class Ragged>
-Ragged fetch_ragged(const Comm& comm, const Nodes& nodes, const Ragged& owned, std::span<const Node> wanted) {
-  Route route(comm);
-  route.plan(std::ssize(wanted), [&](Index i) { return nodes.partition.owner(wanted[i]); });
-  Buffer<Node> asked;
-  route.send([&](Index i) { return wanted[i]; }, asked);
-  Ragged answers;
-  for (const Node node : asked) append(owned, node - nodes.owned().begin, answers);
-  if (comm.is_alone()) return answers;
-  Ragged replies;
-  route.reply_rows(answers, replies);
-  Ragged in_order;
-  for (Index i = 0; i < std::ssize(wanted); ++i) append(replies, route.place(i), in_order);
-  return in_order;
-}
-
-}  // namespace
 
 Range nodes_on(const Nodes& nodes, io::Side side) {
   return nodes.opposite(side == io::Side::kSource ? nodes.first_target : 0);
@@ -65,7 +42,7 @@ Buffer<Node> owned_rows(const Nodes& nodes, Range some) {
 SparseRows with_neighbors(const Comm& comm, const Nodes& nodes, std::span<const Node> queries,
                           const SparseRows& edges) {
   const bool has_edges = comm.any(edges.rows() > 0);
-  const SparseRows neighbors = has_edges ? fetch_ragged(comm, nodes, edges, queries) : SparseRows();
+  const SparseRows neighbors = has_edges ? fetch_ragged(comm, nodes.partition, edges, queries) : SparseRows();
   SparseRows lists;
   for (Index i = 0; i < std::ssize(queries); ++i) {
     std::ranges::merge(has_edges ? neighbors.row(i) : queries.first(0), queries.subspan(i, 1),
@@ -76,7 +53,7 @@ SparseRows with_neighbors(const Comm& comm, const Nodes& nodes, std::span<const 
 }
 
 Strings fetch_ids(const Comm& comm, const Nodes& nodes, std::span<const Node> wanted) {
-  return fetch_ragged(comm, nodes, nodes.ids, wanted);
+  return fetch_ragged(comm, nodes.partition, nodes.ids, wanted);
 }
 
 }  // namespace krein

@@ -15,26 +15,15 @@ struct Fetched {
   Features features;
 };
 
-Fetched fetch_features(const Comm& comm, const Nodes& from, const Features& features, const Nodes& to) {
+Fetched fetch_by_id(const Comm& comm, const Nodes& from, const Features& features, const Nodes& to) {
   const Buffer<Node> numbers = io::locate(comm, from, to.ids);
   Buffer<Node> wanted;
-  Fetched fetched{{}, {features.dim, features.is_sparse}};
+  Fetched fetched;
   for (const Node number : numbers) {
     fetched.rows.push_back(number == io::kUnknownNode ? -1 : std::ssize(wanted));
     if (number != io::kUnknownNode) wanted.push_back(number);
   }
-  if (!features.is_sparse) {
-    fetched.features.dense = fetch_rows(comm, from.partition, features.dense, wanted);
-    return fetched;
-  }
-  // Both lists are in the order of ids, so the replies come back in the order of `wanted`.
-  Route route(comm);
-  route.plan(std::ssize(wanted), [&](Index i) { return from.partition.owner(wanted[i]); });
-  Buffer<Node> asked;
-  route.send([&](Index i) { return wanted[i]; }, asked);
-  SparseRows served;
-  for (const Node node : asked) served.append_row_of(features.sparse, node - from.owned().begin);
-  route.reply_rows(served, fetched.features.sparse);
+  fetched.features = fetch_features(comm, from.partition, features, wanted);
   return fetched;
 }
 
@@ -55,11 +44,8 @@ Features first_of(const Fetched& preferred, const Fetched& other) {
 
 /// The edges of `known`, between the numbers that its nodes have in `all`.
 Buffer<WeightedArc> renumbered_arcs(const Comm& comm, const Dataset& known, const Nodes& all) {
-  const Index first = known.nodes.owned().begin;
   const Buffer<Node> numbers = io::locate(comm, all, known.nodes.ids);
-  const Buffer<Node> targets = ask(
-      comm, known.edges.columns, [&](Node node) { return known.nodes.partition.owner(node); },
-      [&](Node node) { return numbers[node - first]; });
+  const Buffer<Node> targets = fetch_values(comm, known.nodes.partition, numbers, known.edges.columns);
   Buffer<WeightedArc> arcs = list_arcs(known.edges, 0);
   for (size_t i = 0; i < arcs.size(); ++i) arcs[i] = {numbers[arcs[i].source], targets[i], arcs[i].weight};
   return arcs;
@@ -76,8 +62,8 @@ Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nod
   model.scaling.apply(features);
 
   Dataset all{.nodes = io::unite_nodes(comm, known.nodes, newcomers)};
-  const Fetched fresh = fetch_features(comm, newcomers, features, all.nodes);
-  all.features = first_of(fresh, fetch_features(comm, known.nodes, file.read_features(known.nodes.owned()), all.nodes));
+  const Fetched fresh = fetch_by_id(comm, newcomers, features, all.nodes);
+  all.features = first_of(fresh, fetch_by_id(comm, known.nodes, file.read_features(known.nodes.owned()), all.nodes));
   Buffer<WeightedArc> arcs = renumbered_arcs(comm, known, all.nodes);
   const SparseRows added = io::load_edges(comm, edges, model.settings, all.nodes);
   std::ranges::copy(list_arcs(added, all.nodes.owned().begin), std::back_inserter(arcs));

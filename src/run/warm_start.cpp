@@ -5,6 +5,7 @@
 #include "config/field.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "graph/fetch.hpp"
 #include "io/lookup.hpp"
 #include "run/folder.hpp"
 
@@ -29,11 +30,13 @@ Buffer<Node> match(const Comm& comm, const Nodes& old, const Nodes& nodes) {
   return found;
 }
 
-/// A sparse first layer may have gained or lost rows of features. The last row is the bias.
-void fill_layer(View<const float> old, View<float> layer) {
-  const Range inputs{0, std::min(old.rows, layer.rows) - 1};
-  layer.slice(inputs).copy_from(old.slice(inputs));
-  copy_row(old.row(old.rows - 1), &layer(layer.rows - 1, 0));
+/// Calls `visit(old place, new place)` for the first `count` inputs, or for the sparse columns that both keep.
+template <class Visit>
+void each_shared_input(const Scaling& old, const Scaling& now, Index count, const Visit& visit) {
+  for (Index place = 0; place < count; ++place) {
+    const Index before = now.columns.empty() ? place : old.place_of(now.columns[place]);
+    if (before >= 0) visit(before, place);
+  }
 }
 
 }  // namespace
@@ -71,21 +74,26 @@ void WarmStart::keep_scaling(const Features& features, Scaling& scaling) const {
   if (!features.is_sparse && features.dim != inputs) {
     fail("the nodes have {} features, but the network of {} takes {}", features.dim, settings_.from.string(), inputs);
   }
-  const auto keep = [](const std::vector<float>& old, std::vector<float>& fitted) {
-    std::copy_n(old.begin(), std::min(old.size(), fitted.size()), fitted.begin());
+  const auto keep = [&](const Buffer<float>& old, Buffer<float>& fitted) {
+    each_shared_input(old_.scaling, scaling, std::ssize(fitted), [&](Index from, Index to) { fitted[to] = old[from]; });
   };
   keep(old_.scaling.shift, scaling.shift);
   keep(old_.scaling.factor, scaling.factor);
 }
 
-void WarmStart::fill(const Nodes& nodes, const Tensors& tensors) const {
+void WarmStart::fill(const Nodes& nodes, const Scaling& scaling, const Tensors& tensors) const {
   const auto rows_of = [&](std::string_view name) { return std::ranges::find(tensors, name, &Tensor::name)->rows; };
   if (old_.similarity->learns_lambda) std::ranges::copy(old_.similarity->lambda, rows_of("lambda").data);
   if (old_.layers.empty()) {
     fill_table(nodes, rows_of("table"), rows_of("table_memory"));
     return;
   }
-  for (size_t i = 0; i < old_.layers.size(); ++i) fill_layer(old_.layers[i], rows_of(fmt::format("layer{}", i)));
+  const View<const float> old = old_.layers[0];
+  const View<float> first = rows_of("layer0");
+  const auto copy = [&](Index from, Index to) { copy_row(old.row(from), &first(to, 0)); };
+  each_shared_input(old_.scaling, scaling, first.rows - 1, copy);
+  copy(old.rows - 1, first.rows - 1);  // the bias
+  for (size_t i = 1; i < old_.layers.size(); ++i) rows_of(fmt::format("layer{}", i)).copy_from(old_.layers[i]);
   note("warm start: the network of {}", settings_.from.string());
 }
 

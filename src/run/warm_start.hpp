@@ -15,7 +15,7 @@ class WarmStart {
   void keep_scaling(const Features& features, Scaling& scaling) const;
 
   /// Overwrites first weights with old ones. A table's rows are matched by id; those of new nodes stay as they are.
-  void fill(const Nodes& nodes, const Tensors& tensors) const;
+  void fill(const Nodes& nodes, const Scaling& scaling, const Tensors& tensors) const;
 
  private:
   void fill_table(const Nodes& nodes, View<float> table, View<float> memory) const;

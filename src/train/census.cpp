@@ -3,13 +3,15 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "graph/columns.hpp"
 
 namespace krein {
 
 Census take_census(const Comm& comm, const Dataset& dataset) {
   const Features& features = dataset.features;
   Census own{.arcs = static_cast<double>(dataset.edges.entries()),
-             .inputs = static_cast<double>(features.is_sparse ? 1 : features.dim)};
+             .inputs = static_cast<double>(
+                 std::max<size_t>(1, used_columns(comm, features, dataset.roles, Role::kTrain).size()))};
   for (Index row = 0; row < dataset.edges.rows(); ++row) {
     if (dataset.roles[row] != Role::kTrain) continue;
     own.nodes += 1;
@@ -17,12 +19,11 @@ Census take_census(const Comm& comm, const Dataset& dataset) {
     own.features += static_cast<double>(features.is_sparse ? features.sparse.degree(row) : features.dim);
     if (!features.is_sparse) continue;
     for (Index entry = features.sparse.offsets[row]; entry < features.sparse.offsets[row + 1]; ++entry) {
-      own.inputs = std::max<double>(own.inputs, features.sparse.columns[entry] + 1);
       own.largest_feature = std::max<double>(own.largest_feature, std::abs(features.sparse.value(entry)));
     }
   }
-  Census all{comm.sum(own.nodes),  comm.sum(own.linked_nodes),    comm.sum(own.arcs), comm.sum(own.features),
-             comm.max(own.inputs), comm.max(own.largest_feature), features.is_sparse};
+  Census all{comm.sum(own.nodes), comm.sum(own.linked_nodes),    comm.sum(own.arcs), comm.sum(own.features),
+             own.inputs,          comm.max(own.largest_feature), features.is_sparse};
   if (all.arcs == 0) fail("no edge is left to train on; the graph has none, or the split holds them all out");
   all.features /= all.nodes;
   return all;

@@ -10,7 +10,7 @@ struct Census {
   double linked_nodes = 0;     ///< with an edge out
   double arcs = 0;             ///< an undirected edge is two
   double features = 0;         ///< that a node has, on average
-  double inputs = 0;           ///< columns, up to the last that is used
+  double inputs = 0;           ///< the columns that are used
   double largest_feature = 0;  ///< in size, if they are sparse
   bool is_sparse = false;
 };

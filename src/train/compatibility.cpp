@@ -18,11 +18,6 @@ bool is_other_than(const Auto<T>& setting, const std::type_identity_t<T>& value)
   return setting.is_set() && !setting.is(value);
 }
 
-bool is_never_positive(const Settings& s) {
-  const Auto<std::string>& name = s.model.similarity;
-  return is_hyperbolic(s.model) || name.is("euclidean") || name.is("nsd") || name.is("kl") || name.is("jeffreys");
-}
-
 void check_split(const Settings& s) {
   refuse_if(!s.split.file.empty() && is_other_than(s.split.kind, "nodes"),
             "split.file holds out nodes, so split.kind must be nodes or auto");
@@ -66,9 +61,10 @@ void check_loss(const Settings& s) {
   refuse_if(
       s.loss.kind.is("poisson") && s.sample.exclude_neighbors.is(true),
       "the Poisson likelihood needs every pair among the negatives, edges too; set sample.exclude_neighbors: false");
-  refuse_if(s.loss.kind.is("gaussian") && is_never_positive(s) && is_other_than(s.sample.negatives, 0),
-            "this similarity is never above 0, the value that the Gaussian loss gives non-edges, so no edge could "
-            "outscore them; choose an inner product, or fit listed pairs alone with sample.negatives: 0");
+  refuse_if(
+      s.loss.kind.is("gaussian") && family_of(s.model) != Family::kProduct && is_other_than(s.sample.negatives, 0),
+      "this similarity is never above 0, the value that the Gaussian loss gives non-edges, so no edge could "
+      "outscore them; choose an inner product, or fit listed pairs alone with sample.negatives: 0");
   refuse_if(s.validate.metric.is("mse") && is_other_than(s.loss.kind, "gaussian"),
             "validate.metric: mse needs loss.kind: gaussian");
 }

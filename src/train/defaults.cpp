@@ -53,7 +53,9 @@ void choose_for_network(const Census& census, Settings& s) {
   const bool has_hidden = *s.model.encoder != "linear";
   s.model.similarity.otherwise("wips");
   s.model.dim.otherwise(100);
-  s.model.hidden.otherwise(has_hidden ? std::vector<Index>{512} : std::vector<Index>{});
+  // Under a vast vocabulary the first layer, of which training keeps five copies, is held to half a gigabyte.
+  s.model.hidden.otherwise(has_hidden ? std::vector{power_of_two(0x1p27 / census.inputs, 64, 512)}
+                                      : std::vector<Index>{});
   s.loss.kind.otherwise("ranking");
   // The fewer edges there are for each input, the sooner a network learns them by heart. A node needs a few features
   // left to be recognised by, and values are fitted best without noise.
@@ -206,10 +208,10 @@ void choose_training(const Comm& comm, const Dataset& dataset, Settings& s) {
   s.takes_steps() ? choose_steps(census, s) : choose_for_solver(census, s);
   s.data.scaling.otherwise("none");
   s.model.context.otherwise(false);
-  if (!s.takes_steps()) return;
   const bool all_have_bf16 = !comm.any(!kernel::has_bf16());
-  s.train.precision.otherwise(all_have_bf16 && *s.loss.kind != "gaussian" ? "bf16" : "float");
+  s.train.precision.otherwise(all_have_bf16 && !s.loss.kind.is("gaussian") ? "bf16" : "float");
   if (!all_have_bf16) s.train.precision = "float";
+  if (!s.takes_steps()) return;
 
   const std::unique_ptr<Similarity> similarity = make_similarity(s.model);
   choose_validation(census, *similarity, s);

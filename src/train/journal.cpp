@@ -78,7 +78,7 @@ void Journal::write_state(io::Hdf5Writer& file, const Progress& progress, const 
   record_.seconds = run_seconds();
 }
 
-void Journal::save_checkpoint(const Trainer& trainer) {
+void Journal::save_checkpoint(Trainer& trainer) {
   if (!folder_) return;
   folder_->add_checkpoint(trainer.progress().step, [&](const Path& path) {
     io::Hdf5Writer file(comm_, path);
@@ -88,7 +88,7 @@ void Journal::save_checkpoint(const Trainer& trainer) {
   });
 }
 
-void Journal::save_last_state(const Trainer& trainer) {
+void Journal::save_last_state(Trainer& trainer) {
   if (!folder_) return;
   Tensors tensors = trainer.tensors();
   // Centring is about to move the rows of sips, and of no other similarity.

@@ -35,10 +35,10 @@ class Journal {
   void begin(const Settings& settings, const Scaling& scaling, Trainer* trainer);
 
   void log(const Report& report);
-  void save_checkpoint(const Trainer& trainer);
+  void save_checkpoint(Trainer& trainer);
 
   /// Takes what an extension of the run would need and the model lacks, before the trainer is spent.
-  void save_last_state(const Trainer& trainer);
+  void save_last_state(Trainer& trainer);
 
   void save_results(const Model& model, const Dataset& dataset, const HeldOut& held) const;
   void finish(const Json& summary);

@@ -48,8 +48,9 @@ void add_network(const Comm& comm, const Settings& s, const Dataset& dataset, In
     weights += kNumber * real(std::exchange(inputs, width) + 1) * real(width);
     units += kNumber * real(width);
   }
-  // The value, its gradient, the best so far, the finished model's copy and the other ranks' addends; Adam's moments.
-  need.replicated += (comm.is_alone() ? 4 : 5) * weights;
+  // The value, the best so far and the finished model's copy; the gradient and the other ranks' addends; Adam's
+  // moments.
+  need.replicated += (comm.is_alone() ? 3 : 5) * weights;
   need.model += 2 * weights / comm.size();
   // Features as served, fetched and dropped out; activations and their gradients.
   need.batch += distinct * ((3 * need.features / std::max(1.0, real(features.rows()))) + (2 * units));
@@ -78,7 +79,7 @@ Footprint loaded_footprint(const Dataset& dataset) {
           features.is_sparse ? bytes_of(features.sparse) : kNumber * real(features.dense.rows * features.dense.cols)};
 }
 
-Footprint training_footprint(const Comm& comm, const Settings& s, const Dataset& dataset) {
+Footprint training_footprint(const Comm& comm, const Settings& s, const Dataset& dataset, bool is_placed) {
   const Similarity::Shape shape = make_similarity(s.model)->shape;
   const Index sides = *s.model.context ? 2 : 1;
   const bool is_table = *s.model.encoder == "table";
@@ -92,6 +93,8 @@ Footprint training_footprint(const Comm& comm, const Settings& s, const Dataset&
   need.model = owned * ((real(sides) * (((keeps_best_table ? 2 : 1) * vector) + kNumber)) + kPerNode);
   // Running shares of the weights, and the adjacency that is built anew when validation edges rejoin.
   need.model += bytes_of(dataset.edges.values) + (*s.split.rejoin ? adjacency : 0);
+  // The edges renumbered, and a strip of the table on its way out and in.
+  if (is_placed) need.model += adjacency + (owned * (kPerSlot + (real(sides) * vector / 4)));
 
   const double samples = own_samples(comm, s);
   const double slots = slots_of(s, dataset, samples);
@@ -120,7 +123,7 @@ Footprint training_footprint(const Comm& comm, const Settings& s, const Dataset&
   return need;
 }
 
-void require_memory(const Comm& comm, const Settings& settings, const Dataset& dataset, Headroom room) {
+void require_memory(const Comm& comm, const Settings& settings, const Dataset& dataset, Headroom room, bool is_placed) {
   const double slots = slots_of(settings, dataset, own_samples(comm, settings));
   if (slots > kMaxSlots) {
     fail(
@@ -128,7 +131,7 @@ void require_memory(const Comm& comm, const Settings& settings, const Dataset& d
         "or raise sample.group",
         slots, kMaxSlots);
   }
-  const Footprint need = training_footprint(comm, settings, dataset);
+  const Footprint need = training_footprint(comm, settings, dataset, is_placed);
   const std::vector<Footprint> all = comm.all_gather(need);
   note("memory: about {} for {}", describe(std::ranges::max(all, {}, &Footprint::total)),
        comm.is_alone() ? "the one rank" : "the largest rank");

@@ -21,12 +21,13 @@ struct Footprint {
 /// The parts that are loaded, alone.
 Footprint loaded_footprint(const Dataset& dataset);
 
-/// For a method that takes steps, once its settings are chosen. Collective.
-Footprint training_footprint(const Comm& comm, const Settings& settings, const Dataset& dataset);
+/// For a method that takes steps, once its settings are chosen, with or without a `Placement`. Collective.
+Footprint training_footprint(const Comm& comm, const Settings& settings, const Dataset& dataset,
+                             bool is_placed = false);
 
 /// Logs what a rank will need, before any of it is allocated. Fails on all ranks, saying how many would do, if some
 /// host lacks the room or a rank's batch is too long to index. Collective.
-void require_memory(const Comm& comm, const Settings& settings, const Dataset& dataset,
-                    Headroom room = find_headroom());
+void require_memory(const Comm& comm, const Settings& settings, const Dataset& dataset, Headroom room = find_headroom(),
+                    bool is_placed = false);
 
 }  // namespace krein

@@ -16,6 +16,7 @@
 #include "train/finite.hpp"
 #include "train/loop.hpp"
 #include "train/memory.hpp"
+#include "train/placing.hpp"
 #include "train/progress_display.hpp"
 #include "train/stop.hpp"
 
@@ -67,9 +68,11 @@ class Pipeline {
 
   /// A resumed run does not fit them again: sums over other ranks would round differently.
   void scale_features() {
+    outcome_.model.data = DataForm::of(dataset_);
     Scaling& scaling = outcome_.model.scaling;
     scaling = journal_.stored() ? journal_.stored()->record.scaling
-                                : Scaling::fit(comm_, *settings_.data.scaling, dataset_.features, dataset_.roles);
+                                : Scaling::fit(comm_, *settings_.data.scaling, dataset_.features, dataset_.roles,
+                                               *settings_.split.rejoin);
     if (warm_start_) warm_start_->keep_scaling(dataset_.features, scaling);
     scaling.apply(dataset_.features);
   }
@@ -102,11 +105,12 @@ class Pipeline {
 
   void take_steps() {
     announce();
-    require_memory(comm_, settings_, dataset_);
+    const std::optional<Placement> placement = choose_placement(comm_, settings_, dataset_);
+    require_memory(comm_, settings_, dataset_, find_headroom(), placement.has_value());
     Model& model = outcome_.model;
-    Trainer trainer(comm_, settings_, dataset_, held_, *model.similarity);
+    Trainer trainer(comm_, settings_, dataset_, held_, *model.similarity, placement ? &*placement : nullptr);
     if (warm_start_) {
-      warm_start_->fill(dataset_.nodes, trainer.step().tensors());
+      warm_start_->fill(dataset_.nodes, model.scaling, trainer.step().tensors());
       warm_start_.reset();
       trainer.step().refresh();
     }
@@ -150,7 +154,6 @@ class Pipeline {
     require_finite(comm_, as_column(model.similarity->lambda), "lambda");
     for (const Matrix<float>& layer : model.layers) require_finite(comm_, layer, "the network");
     model.settings = settings_;
-    model.data = DataForm::of(dataset_);
     model.nodes = dataset_.nodes;
     if (journal_.has_folder()) model.graph_file = journal_.paths().graph();
     model.centre = Matrix<float>(1, model.similarity->shape.width);

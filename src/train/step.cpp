@@ -14,10 +14,10 @@ namespace {
 constexpr double kAdamRateWithTable = 3e-3;
 
 std::unique_ptr<Encoder> make_encoder(const Comm& comm, const Settings& settings, const Dataset& dataset,
-                                      OutputShape shape, Manifold manifold) {
+                                      OutputShape shape, Manifold manifold, const Placement* placement) {
   if (*settings.model.encoder == "table")
     return std::make_unique<Table>(comm, dataset.nodes.partition, shape, manifold, settings.seed,
-                                   settings.train.precision.is("bf16"));
+                                   settings.train.precision.is("bf16"), placement);
   if (*settings.model.encoder == "gcn") return std::make_unique<GcnEncoder>(comm, settings, dataset, shape);
   return std::make_unique<FeatureEncoder>(comm, settings, dataset, shape);
 }
@@ -50,11 +50,12 @@ void add_decay(const Block& block, float decay, Rows rows, View<float> d_rows) {
 
 }  // namespace
 
-Step::Step(const Comm& comm, const Settings& settings, const Dataset& dataset, Similarity& similarity)
+Step::Step(const Comm& comm, const Settings& settings, const Dataset& dataset, Similarity& similarity,
+           const Placement* placement)
     : settings_(settings),
       similarity_(similarity),
       shape_{similarity.shape.width, *settings.model.context ? 2 : 1},
-      encoder_(make_encoder(comm, settings, dataset, shape_, similarity.shape.manifold)) {
+      encoder_(make_encoder(comm, settings, dataset, shape_, similarity.shape.manifold, placement)) {
   if (similarity.learns_lambda) lambda_.emplace(comm, "lambda", first_lambda(settings, similarity));
   if (settings.loss.label_weight > 0) labels_.emplace(comm, settings, dataset, shape_.width);
   workers_.for_each([&](Worker& worker) { worker.objective = make_objective(similarity, settings.loss); });
@@ -125,7 +126,7 @@ void Step::list_slots(const Batch& batch, std::span<const Node> labelled) {
   d_rows_.resize(std::ssize(slots_), shape_.width);
 }
 
-Tensors Step::tensors() const {
+Tensors Step::tensors() {
   Tensors tensors;
   encoder_->list_tensors(tensors);
   if (lambda_) lambda_->list_tensors(tensors);

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/parallel.hpp"
-#include "graph/dataset.hpp"
+#include "graph/placement.hpp"
 #include "model/classifier.hpp"
 #include "model/encoder.hpp"
 #include "model/objective.hpp"
@@ -15,7 +15,9 @@ namespace krein {
 /// have grown it allocates nothing.
 class Step {
  public:
-  Step(const Comm& comm, const Settings& settings, const Dataset& dataset, Similarity& similarity);
+  /// With a placement, batches are in its numbering.
+  Step(const Comm& comm, const Settings& settings, const Dataset& dataset, Similarity& similarity,
+       const Placement* placement = nullptr);
 
   /// Encodes, scores and goes back; returns this rank's weighted sum of losses. Collective.
   double gradient(Index step, const Batch& batch);
@@ -31,8 +33,8 @@ class Step {
   /// Without classes unless the run is supervised.
   Classifier classifier() const { return labels_ ? labels_->classifier() : Classifier(); }
 
-  /// The weights and the optimizer's state. After writing to them, call `refresh`.
-  Tensors tensors() const;
+  /// The weights and the optimizer's state. After writing to them, call `refresh`. Collective.
+  Tensors tensors();
   void refresh();
 
   /// Of this rank's products so far.

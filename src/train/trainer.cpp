@@ -23,13 +23,15 @@ double seconds_of(const Traffic& traffic) { return traffic.wait_seconds + traffi
 
 }  // namespace
 
-Trainer::Trainer(const Comm& comm, const Settings& settings, Dataset& dataset, HeldOut& held, Similarity& similarity)
+Trainer::Trainer(const Comm& comm, const Settings& settings, Dataset& dataset, HeldOut& held, Similarity& similarity,
+                 const Placement* placement)
     : comm_(comm),
       settings_(settings),
       dataset_(dataset),
       held_(held),
       similarity_(similarity),
-      step_(comm, settings, dataset, similarity),
+      placement_(placement),
+      step_(comm, settings, dataset, similarity, placement),
       question_(question_for(comm, settings, dataset, held, Role::kValid, *settings.validate.queries)),
       progress_{.schedule = Schedule::planned(settings)} {
   make_sampler();
@@ -43,10 +45,12 @@ Trainer::Trainer(const Comm& comm, const Settings& settings, Dataset& dataset, H
 void Trainer::make_sampler() {
   sampler_.reset();
   batch_.clear();
+  placed_ = {};
+  if (placement_ != nullptr) placed_ = placement_->renumbered(dataset_);
   if (settings_.walks()) {
     sampler_ = std::make_unique<WalkSampler>(comm_, settings_, dataset_);
   } else {
-    sampler_ = std::make_unique<EdgeSampler>(comm_, settings_, dataset_);
+    sampler_ = std::make_unique<EdgeSampler>(comm_, settings_, placement_ != nullptr ? placed_ : dataset_);
   }
 }
 
@@ -151,12 +155,13 @@ Index Trainer::select() {
   return progress_.best_step;
 }
 
-Matrix<float> Trainer::exposure() const {
+Matrix<float> Trainer::exposure() {
+  sampler_.reset();
   if (settings_.walks()) return {dataset_.edges.rows(), 0};
-  return static_cast<const EdgeSampler&>(*sampler_).exposure();
+  return EdgeSampler(comm_, settings_, dataset_).exposure();
 }
 
-Tensors Trainer::tensors() const {
+Tensors Trainer::tensors() {
   Tensors tensors = step_.tensors();
   const Tensors weights = weights_of(tensors);
   for (size_t i = 0; i < best_weights_.size(); ++i) {

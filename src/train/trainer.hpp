@@ -48,7 +48,8 @@ struct Effort {
 class Trainer {
  public:
   /// If validation data is to rejoin the training, it moves from `held` into `dataset` on the way.
-  Trainer(const Comm& comm, const Settings& settings, Dataset& dataset, HeldOut& held, Similarity& similarity);
+  Trainer(const Comm& comm, const Settings& settings, Dataset& dataset, HeldOut& held, Similarity& similarity,
+          const Placement* placement = nullptr);
 
   bool is_done() const { return progress_.step >= progress_.schedule.end; }
 
@@ -66,11 +67,11 @@ class Trainer {
   const Effort& effort() const { return effort_; }
   Step& step() { return step_; }
 
-  /// See `Exposure`; no columns for walks.
-  Matrix<float> exposure() const;
+  /// See `Exposure`; no columns for walks. No step may follow. Collective.
+  Matrix<float> exposure();
 
-  /// The whole state, with the best weights so far under "best/". To resume, fill these and call `restore`.
-  Tensors tensors() const;
+  /// The whole state, with the best weights so far under "best/". To resume, fill these and call `restore`. Collective.
+  Tensors tensors();
   void restore(const Progress& progress);
 
  private:
@@ -86,6 +87,8 @@ class Trainer {
   Dataset& dataset_;
   HeldOut& held_;
   Similarity& similarity_;
+  const Placement* placement_;
+  Dataset placed_;  ///< the edges in its numbering
   Step step_;
   std::unique_ptr<Sampler> sampler_;
   Batch batch_;

@@ -59,6 +59,32 @@ TEST_CASE("the library trains on a graph in memory, and each rank gets answers t
   CHECK_SAYS(failure_of([&] { run.neighbors({}, 0); }), "at least 1");
 }
 
+TEST_CASE("sparse features may be very wide, and their unknown columns count for nothing") {
+  constexpr size_t kWidth = 50'000'000;
+  const auto add_row = [](Vectors& features, const std::vector<size_t>& columns) {
+    features.dim = kWidth;
+    features.columns.insert(features.columns.end(), columns.begin(), columns.end());
+    features.values.resize(features.columns.size(), 1);
+    if (features.offsets.empty()) features.offsets = {0};
+    features.offsets.push_back(features.columns.size());
+  };
+  Graph graph = cliques();
+  graph.features = {};
+  for (const std::string& id : graph.feature_ids)
+    add_row(graph.features, {7 + (std::stoul(id.substr(1)) % 2), kWidth - 1});
+  const Run run = train_on(graph, "");
+  Vectors newcomer;
+  add_row(newcomer, {8, 1000, kWidth - 1});
+  const std::vector<float> embedded = run.embed(newcomer).values;
+  const std::vector<float> odd = run.vectors({"n1"}).values;
+  for (size_t k = 0; k < run.dim(); ++k) CHECK(embedded.at(k) == doctest::Approx(odd[k]));
+  CHECK(std::stoi(run.neighbors_of_features(newcomer).at(0).at(0).id.substr(1)) % 2 == 1);
+
+  CHECK_SAYS(failure_of([&] { run.embed({kWidth, {1, 1}, {0, 2}, {5, 5}}); }), "ascending");
+  CHECK_SAYS(failure_of([&] { run.embed({kWidth, {1}, {0, 1}, {kWidth}}); }), "below 50000000");
+  CHECK_SAYS(failure_of([&] { run.embed({kWidth, {1}, {0, 2}, {5}}); }), "offsets");
+}
+
 TEST_CASE("bad input on one rank fails on all, and writes nothing") {
   const Scratch scratch;
   const auto refusal_of = [&](const std::function<void(Graph&)>& spoil) {

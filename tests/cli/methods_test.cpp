@@ -43,7 +43,7 @@ class Communities {
   std::string split_file;
 };
 
-TEST_CASE("the solved methods write a run that evaluates, on any number of ranks") {
+TEST_CASE("the solved methods write a run that evaluates and answers, on any number of ranks") {
   const Communities graph;
   for (const std::string method : {"eigenmaps", "netmf", "lpp", "mds"}) {
     CAPTURE(method);
@@ -54,6 +54,8 @@ TEST_CASE("the solved methods write a run that evaluates, on any number of ranks
     graph.train("on3" + method, settings, 3);
     CHECK(largest_difference(graph.vectors(method + "/embeddings.h5"),
                              graph.vectors("on3" + method + "/embeddings.h5")) < 0.05);
+    const std::string nearest = krein_ok({"neighbors", graph.scratch / method, "45", "-k", "1"}, 2).out;
+    CHECK(std::stoi(nearest.substr(nearest.find("\n45\t1\t") + 6)) / 30 == 1);
   }
   CHECK(io::Hdf5Reader(graph.scratch / "eigenmaps/embeddings.h5").rows("eigenvalues") == 2);
   krein_ok({"embed", graph.scratch / "lpp", "--features", graph.scratch / "features.svm", "--out",
@@ -110,6 +112,12 @@ TEST_CASE("a convolution never sees held-out edges, and places new nodes by thei
   CHECK(largest_difference(placed, graph.vectors("new3.h5")) < 1e-5);
   CHECK(largest_difference(placed.slice({0, 1}), placed.slice({1, 2})) < 1e-5);
   CHECK(largest_difference(placed.slice({0, 1}), placed.slice({2, 3})) > 1e-2);
+  const auto nearest = [&](const std::string& id) {
+    const Arguments question{"neighbors", graph.scratch / "run", id, "--features", features, "--edges", edges};
+    const std::string out = krein_ok(question, 2).out;
+    return out.substr(out.rfind("\t10\t"));
+  };
+  CHECK(nearest("a") != nearest("c"));
 
   krein_ok(
       {"embed", graph.scratch / "run", "--features", graph.scratch / "features.svm", "--edges",

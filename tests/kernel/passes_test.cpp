@@ -142,7 +142,8 @@ TEST_CASE("Adam equals a plain loop") {
     const Operands o(width);
     Matrix<float> moments(o.inputs.slice({1, 3}));
     std::ranges::fill(moments.row(1), 0.5F);
-    kernel::adam({0.01F, 0.9F}, o.x, &moments(0, 0), &moments(1, 0), o.out().data());
+    const kernel::AdamState state{&moments(0, 0), &moments(1, 0), o.out().data()};
+    kernel::adam({0.01F, 0.9F}, o.x, state, state);
     const auto mean = [&](Index i) { return (Adam::kBeta1 * o.y[i]) + ((1 - Adam::kBeta1) * o.x[i]); };
     const auto square = [&](Index i) { return (Adam::kBeta2 * 0.5) + ((1 - Adam::kBeta2) * o.x[i] * o.x[i]); };
     CHECK(has_elements(moments, [&](Index row, Index i) { return row == 0 ? mean(i) : square(i); }));
@@ -154,13 +155,15 @@ TEST_CASE_TEMPLATE("searches and tallies equal a plain loop, with ties and exclu
   on_every_target([](Index width) {
     Random random(width);
     std::vector<T> scores(width);
-    std::vector<T> bars(40);
+    std::vector<T> bars(width % 2 == 0 ? 40 : 600);  // by passes, and by searches
     for (T& score : scores) score = random.below(9) == 0 ? -INFINITY : static_cast<T>(random.below(50) - 25);
     for (T& bar : bars) bar = static_cast<T>(random.below(50) - 22);
     std::ranges::sort(bars);
-    std::vector<kernel::Tally> tallies(bars.size(), {1, 2});
+    std::vector<kernel::Tally> tallies(bars.size());
+    tallies.back() = {1, 2};
     std::vector<T> spent = scores;
     kernel::tally(std::span(spent), std::span<const T>(bars), tallies.data());
+    for (size_t b = bars.size() - 1; b > 0; --b) tallies[b - 1] += tallies[b];
     for (size_t b = 0; b < bars.size(); ++b) {
       const auto reaches = [&](T score) { return score >= bars[b]; };
       CHECK(tallies[b].above == 1 + std::ranges::count_if(scores, [&](T score) { return score > bars[b]; }));

@@ -70,7 +70,12 @@ struct Pass {
     output = widened(network.forward({layers.begin(), layers.end()}, features, {0, rows}, dropout));
     std::vector<Node> touched(widths[0] + 1);
     std::iota(touched.begin(), touched.end(), 0);
-    network.backward(d_output, touched, {gradients.begin(), gradients.end()});
+    network.backward(d_output);
+    for (size_t l = 0; l < gradients.size(); ++l) {
+      network.weight_gradient(l, touched, [&](Range some, Range cols, View<const float> tile) {
+        gradients[l].slice(some).columns(cols).copy_from(tile);
+      });
+    }
   }
 };
 

@@ -28,6 +28,14 @@ std::vector<Edge> random_edges(Index nodes, Index edges, Index seed, Index commu
   return list;
 }
 
+std::vector<Edge> shuffled_nodes(std::vector<Edge> edges, Index nodes) {
+  const Permutation shuffled(nodes, Random(1));
+  for (Edge& edge : edges) {
+    for (Node* end : {&edge.source, &edge.target}) *end = static_cast<Node>(shuffled(*end));
+  }
+  return edges;
+}
+
 Dataset make_dataset(const Comm& comm, Index nodes, const std::vector<Edge>& edges, bool directed) {
   std::vector<std::map<Node, float>> rows(nodes);
   for (const Edge& edge : edges) {

@@ -16,6 +16,9 @@ struct Edge {
 /// Distinct edges without loops, each between two nodes of one of `communities` runs of nodes, except for a tenth.
 std::vector<Edge> random_edges(Index nodes, Index edges, Index seed, Index communities = 1);
 
+/// The same graph with its nodes in a random order.
+std::vector<Edge> shuffled_nodes(std::vector<Edge> edges, Index nodes);
+
 /// This rank's even share of a graph whose ids are the node numbers. It is weighted if any weight is not 1.
 Dataset make_dataset(const Comm& comm, Index nodes, const std::vector<Edge>& edges, bool directed = false);
 

@@ -10,6 +10,7 @@
 #include "support/inputs.hpp"
 #include "support/training.hpp"
 #include "train/compatibility.hpp"
+#include "train/placing.hpp"
 #include "train/trainer.hpp"
 
 namespace krein::test {
@@ -21,7 +22,8 @@ struct Trained {
   Dataset dataset;
   HeldOut held = split_dataset(world(), settings, dataset);
   std::unique_ptr<Similarity> similarity = make_similarity(settings.model);
-  Trainer trainer{world(), settings, dataset, held, *similarity};
+  std::optional<Placement> placement = choose_placement(world(), settings, dataset);
+  Trainer trainer{world(), settings, dataset, held, *similarity, placement ? &*placement : nullptr};
   std::vector<Report> reports;
 
   Trained(const std::string& words, Dataset graph) : settings(plain_settings(words)), dataset(std::move(graph)) {
@@ -97,21 +99,18 @@ TEST_CASE("settings that make no sense together are refused with the reason") {
   }
 }
 
-TEST_CASE("a graph sorted by community trains as well as a shuffled one") {
-  constexpr Index kNodes = 400;
-  std::vector<Edge> edges = random_edges(kNodes, 4000, 2, 4);
-  const auto test_auc = [&] {
-    return Trained(
-               "split.kind=edges split.test=0.2 loss.kind=softmax sample.batch=512 train.rate=0.1 train.steps=80 "
-               "train.cooldown=0.5",
-               make_dataset(world(), kNodes, edges))
-        .metric(Role::kTest);
-  };
-  const double sorted = test_auc();
-  const Permutation shuffled(kNodes, Random(1));
-  for (Edge& edge : edges) edge = {static_cast<Node>(shuffled(edge.source)), static_cast<Node>(shuffled(edge.target))};
-  CHECK(sorted > 80);
-  CHECK(std::abs(sorted - test_auc()) < 3);
+TEST_CASE("a shuffled graph trains as well as one that is sorted by community, and sends little more") {
+  constexpr Index kNodes = 2400;
+  const std::vector<Edge> edges = random_edges(kNodes, 24000, 2, 12);
+  const std::string words =
+      "split.kind=edges split.test=0.2 loss.kind=softmax model.dim=16 sample.batch=1024 sample.group=32 "
+      "train.rate=0.1 train.steps=100 train.cooldown=0.5";
+  Trained sorted(words, make_dataset(world(), kNodes, edges));
+  Trained shuffled(words, make_dataset(world(), kNodes, shuffled_nodes(edges, kNodes)));
+  CHECK(sorted.metric(Role::kTest) > 85);
+  CHECK(std::abs(sorted.metric(Role::kTest) - shuffled.metric(Role::kTest)) < 2);
+  const auto sent = [](const Trained& run) { return world().sum(run.trainer.effort().traffic.bytes_sent); };
+  CHECK(2 * sent(shuffled) <= 3 * sent(sorted));
 }
 
 TEST_CASE("a hyperbolic table at a high rate stays finite and reconstructs a hierarchy") {

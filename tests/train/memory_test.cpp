@@ -27,7 +27,7 @@ TEST_CASE("the estimate covers the tensors that a step allocates, and not many t
     const Settings settings = plain_settings(words);
     const auto similarity = make_similarity(settings.model);
     double bytes = 0;
-    const Step step(world(), settings, dataset, *similarity);
+    Step step(world(), settings, dataset, *similarity);
     for (const Tensor& tensor : step.tensors()) bytes += static_cast<double>(tensor.rows.flat().size_bytes());
     const double estimate = training_footprint(world(), settings, dataset).total();
     CHECK(estimate > bytes);

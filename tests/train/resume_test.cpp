@@ -30,7 +30,7 @@ struct Command {
   }
 
   krein::Outcome run(const Path& folder) const {
-    std::vector<Edge> edges = random_edges(kNodes, 300, 1, 3);
+    std::vector<Edge> edges = shuffled_nodes(random_edges(kNodes, 200, 1, 6), kNodes);
     for (Node node = kNodes; node < nodes; ++node) edges.push_back({node, node % 7});
     Dataset dataset = make_dataset(comm, nodes, edges);
     const Settings settings = settings_with(words);
@@ -54,6 +54,9 @@ struct Command {
 Command table() {
   return {{"data.directed=false", "train.steps=8", "validate.every=2", "model.dim=4", "sample.batch=32"}};
 }
+
+/// Long enough for several ranks to place its rows by community.
+Command placed_table() { return table().with({"sample.batch=400"}); }
 
 Command network() {
   return table().with({"model.encoder=mlp", "model.hidden=8", "data.scaling=standardize", "train.precision=float"});
@@ -99,8 +102,9 @@ void truncate(const Path& file) {
 TEST_CASE("a run that is stopped after every step ends as an unbroken one does") {
   const Words rejoins{"split.kind=edges", "split.valid=0.2", "split.rejoin=true"};
   for (const Command& command :
-       {table().with(rejoins), table().with({"split.kind=edges", "model.similarity=sips"}),
-        table().with({"model.similarity=lorentz"}), table().with({"method=deepwalk", "sample.batch=20"}),
+       {table().with(rejoins), placed_table().with(rejoins),
+        table().with({"split.kind=edges", "model.similarity=sips"}), table().with({"model.similarity=lorentz"}),
+        table().with({"method=deepwalk", "sample.batch=20"}),
         network().with({"split.kind=nodes", "validate.every=1", "validate.patience=1", "train.rate=0.3"}),
         network().with(rejoins).with({"data.scaling=tfidf"})}) {
     INFO(command.words.back());
@@ -114,7 +118,7 @@ TEST_CASE("a run that is stopped after every step ends as an unbroken one does")
 }
 
 TEST_CASE("a run resumes on another number of ranks") {
-  for (const Command& command : {table(), network()}) {
+  for (const Command& command : {table(), placed_table(), network()}) {
     const Scratch scratch;
     Command alone = command;
     alone.comm = Comm();
@@ -239,6 +243,22 @@ TEST_CASE("a warm start begins from the old model, and can hold its vectors fixe
     still.run(scratch / "new");
     CHECK(largest_difference(scratch / "old", scratch / "new") < 1e-5);
     CHECK(contains(still.with({"warm_start.freeze=true"}).failure(scratch / "frozen"), "is for tables"));
+  }
+  SUBCASE("sparse features that gain columns before and between the old ones") {
+    const auto run = [&](const Path& folder, Index nodes, const Words& words) {
+      Dataset dataset = make_dataset(world(), nodes, random_edges(nodes, 300, 1, 3));
+      dataset.features = {Index{1} << 26U, true};
+      for (Index node = dataset.nodes.owned().begin; node < dataset.nodes.owned().end; ++node) {
+        dataset.features.sparse.add(node < kNodes ? 1000 * (1 + (node % 7)) : 50 * (node - kNodes), 1);
+        dataset.features.sparse.add(60'000'000 + node, 2);
+        dataset.features.sparse.end_row();
+      }
+      const Model model = train(world(), settings_with(words), std::move(dataset), folder).model;
+      CHECK(model.layers[0].rows < 100);
+    };
+    run(scratch / "old", kNodes, network().words);
+    run(scratch / "new", 70, grown.with({"train.rate=0"}).words);
+    CHECK(largest_difference(scratch / "old", scratch / "new") < 1e-5);
   }
 }
 

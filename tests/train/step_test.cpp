@@ -27,7 +27,7 @@ struct Learner {
   Learner(const Comm& comm, const std::string& words, bool sparse)
       : settings(plain_settings(words)), dataset(graph(comm, sparse)), step(comm, settings, dataset, *similarity) {}
 
-  Vectors tensor(const std::string& name) const {
+  Vectors tensor(const std::string& name) {
     const Tensors tensors = step.tensors();
     const auto found = std::ranges::find(tensors, name, &Tensor::name);
     REQUIRE(found != tensors.end());
@@ -35,7 +35,7 @@ struct Learner {
   }
 
   /// After one step, Adam's mean is a known multiple of the gradient.
-  Vectors first_gradient(const std::string& name) const {
+  Vectors first_gradient(const std::string& name) {
     Vectors gradient = tensor(name + "_mean");
     for (Vector& row : gradient) {
       for (double& value : row) value /= 1 - kernel::AdamStep::kBeta1;

@@ -81,8 +81,7 @@ void IdBatch::add(std::string_view id, Side side) {
 
 void IdBatch::clear() {
   keys_.clear();
-  texts_.offsets.resize(1);
-  texts_.bytes.clear();
+  texts_.clear();
 }
 
 Dictionary::Dictionary(Comm comm) : comm_(std::move(comm)) { grow(); }

@@ -1,0 +1,36 @@
+#include "train/placing.hpp"
+
+#include "core/log.hpp"
+
+namespace krein {
+namespace {
+
+// In rows sent for each node. A drawn edge that is no longer cut saves one.
+constexpr double kCostOfSearch = 8;
+constexpr double kCostOfValidation = 2;
+
+}  // namespace
+
+std::optional<Placement> choose_placement(const Comm& comm, const Settings& s, const Dataset& dataset) {
+  // A network's traffic is mostly its weights, and a walk or a labelled node is drawn by any rank. Runs of a bipartite
+  // graph's nodes lie on one side.
+  const bool draws_own_edges = s.method == "link" && *s.model.encoder == "table" && s.loss.label_weight == 0;
+  if (comm.is_alone() || !draws_own_edges || dataset.nodes.bipartite()) return std::nullopt;
+
+  const auto steps = static_cast<double>(*s.train.steps);
+  const double draws = steps * static_cast<double>(*s.sample.batch) / static_cast<double>(dataset.nodes.total());
+  const double validations = *s.split.valid > 0 ? steps / static_cast<double>(*s.validate.every) : 0;
+  const double cost_of_moves = kCostOfValidation * (1 + validations);
+  // About half of the edges stop being cut in a graph that has communities.
+  if (draws / 2 < kCostOfSearch + cost_of_moves) return std::nullopt;
+
+  Placement placement(comm, dataset);
+  const double saved = placement.cut_at_home() - placement.cut();
+  const bool pays = saved > 0.1 && draws * saved > cost_of_moves;
+  note("partition: by {}, which cuts {:.0f}% of the edges, against {:.0f}% by {}", pays ? "community" : "id",
+       100 * (pays ? placement.cut() : placement.cut_at_home()),
+       100 * (pays ? placement.cut_at_home() : placement.cut()), pays ? "id" : "community");
+  return pays ? std::optional(std::move(placement)) : std::nullopt;
+}
+
+}  // namespace krein
