@@ -78,10 +78,13 @@ class Workbench:
         return Process(seconds, 1024 * int(memory.read_text()), done.stdout, done.stderr)
 
     def krein(self, *arguments: object, ranks: int = 1) -> Process:
+        return self.launch(self.program, *arguments, ranks=ranks)
+
+    def launch(self, *command: object, ranks: int) -> Process:
         launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", ranks] if ranks > 1 else []
         if ranks > CORES:
             launcher += ["--bind-to", "none", "--mca", "mpi_yield_when_idle", 1]
-        return self.execute(*launcher, self.program, *arguments)
+        return self.execute(*launcher, *command)
 
     def train(self, inputs: tuple[object, ...], recipe: str, ranks: int = 1) -> Run:
         """Several ranks get one thread each."""

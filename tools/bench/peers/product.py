@@ -1,4 +1,4 @@
-"""Bare matrix products: all pairs of NODES vectors of DIM floats, and the processor's peak on a large square."""
+"""Bare matrix products: all pairs of NODES vectors of DIM floats, the processor's peak, and the memory's."""
 
 import json
 import sys
@@ -30,7 +30,10 @@ def gflops(rows: int, inner: int, columns: int, dtype: torch.dtype) -> float:
 def main(nodes: int, dim: int) -> None:
     tiled = max(gflops(rows, dim, columns, torch.float32) for rows in (256, 1024) for columns in (1024, 4096, nodes))
     peak = max(gflops(SIDE, SIDE, SIDE, dtype) for dtype in {torch.float32, PRECISION})
-    print(json.dumps({"seconds": 2e-9 * nodes * nodes * dim / tiled, "gflops": tiled, "peak_gflops": peak}))
+    source, target = torch.rand(2**26), torch.rand(2**26)
+    bandwidth = 2 * source.nbytes / best_seconds(partial(target.copy_, source))
+    rates = {"gflops": tiled, "peak_gflops": peak, "bytes_per_second": bandwidth}
+    print(json.dumps({"seconds": 2e-9 * nodes * nodes * dim / tiled, **rates}))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,47 @@
+"""Prints a table of every piece of work on every graph: its seconds, and how many times its floor that is."""
+
+import argparse
+import sys
+from fnmatch import fnmatch
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bench.sweep import work
+from bench.workbench import TOOLS, Failure, Workbench
+
+GRAPHS = ("karate", "enron", "rmat", "weighted", "star", "path")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m bench.sweep", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds as-published/")
+    parser.add_argument("work", nargs="*", default=["*"], help="patterns: 'steps*', 'solve*', commands, whole, library")
+    parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=GRAPHS)
+    parser.add_argument("--ranks", nargs="+", type=int, default=[1, 2])
+    parser.add_argument("--krein", type=Path, default=TOOLS.parent / "build/release/krein", help="the program")
+    options = parser.parse_args()
+
+    def wanted(name: str) -> bool:
+        return any(fnmatch(name, pattern) for pattern in options.work)
+
+    columns = list(product(options.graphs, options.ranks))
+    cells: dict[str, dict[tuple[str, int], str]] = {}
+    with TemporaryDirectory(prefix="krein-sweep-") as scratch:
+        bench = Workbench(options.data.resolve(), options.krein.resolve(), None, Path(scratch))
+        for (graph, ranks), kind in product(columns, work.KINDS):
+            try:
+                for name, seconds, floor in kind(bench, graph, ranks, wanted):
+                    cell = f"{seconds:.2g}" + (f" ({seconds / floor:.1f})" if floor else "")
+                    cells.setdefault(name, {})[graph, ranks] = cell
+                    print(graph, ranks, name, cell, file=sys.stderr, flush=True)
+            except Failure as error:
+                print(graph, ranks, "failed:", error, file=sys.stderr)
+    print("| Seconds (times the floor) | " + " | ".join(f"{graph}, {ranks}" for graph, ranks in columns) + " |")
+    print("|---" * (1 + len(columns)) + "|")
+    for name, row in cells.items():
+        print(f"| {name} | " + " | ".join(row.get(column, "") for column in columns) + " |")
+
+
+if __name__ == "__main__":
+    main()
