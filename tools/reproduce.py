@@ -5,6 +5,7 @@ Each run's result is kept in the work folder, so a second call does only what th
 """
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -23,12 +24,12 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=PROJECT / "docs/reproduction")
     parser.add_argument("--splits", type=int, choices=range(2, 11), default=5, help="of WebKB's ten")
     parser.add_argument("--dims", type=int, nargs="+", choices=graphs.DIMS, default=graphs.DIMS, help="K on the graphs")
-    parser.add_argument("--full", action="store_true", help="run all 10,000 steps of the recipe on each graph")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="runs at a time")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="a setting for every run")
     options = parser.parse_args()
 
-    runs = Runs(options.krein.resolve(), options.work.resolve(), options.set)
-    scope = graphs.Scope(options.dims, options.splits, options.full)
+    runs = Runs(options.krein.resolve(), options.work.resolve(), options.set, options.jobs)
+    scope = graphs.Scope(options.dims, options.splits)
     options.out.mkdir(parents=True, exist_ok=True)
     try:
         for name in options.only:

@@ -3,6 +3,6 @@
 model: {encoder: mlp, dropout: 0, input_dropout: 0}
 loss: {kind: gaussian}
 sample: {batch: 32, negatives: 0, group: 1, balance: 0}
-train: {steps: 4000, weight_decay: 0, warmup: 0.2, cooldown: 0.7, precision: float}
-validate: {every: 4000, metric: mse, patience: 0}
-data: {scaling: standardize}
+train: {steps: 30000, weight_decay: 0, warmup: 0.02, cooldown: 0.98, precision: float}
+validate: {every: 30000, metric: mse, patience: 0}
+data: {scaling: none}

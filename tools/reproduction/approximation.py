@@ -1,7 +1,9 @@
 """Which similarities can fit which kernels (Okuno, Kim and Shimodaira 2019)."""
 
 from collections.abc import Callable, Iterable
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -12,8 +14,10 @@ from reproduction.runs import TITLES, Runs, markdown_table
 Array = NDArray[np.float64]
 
 SIMILARITIES = ("ips", "sips", "ipds", "wips")
-DIMS = (2, 6, 32)
-RATES = {100: (0.02, 0.08), 1000: (0.002, 0.08)}  # for each number of hidden units; validation chooses
+DIMS = (2, 4, 8, 32)
+RATES = {100: 0.005, 1000: 0.002}  # for each number of hidden units
+# Of the inputs. At their own scale, He's initialisation starts a wide network far from any kernel, and it stays there.
+SHRINK = 1 / 8
 POINTS = {"train": 2000, "valid": 100, "test": 500}
 PAIRS = 60000
 GRID = 31  # points along a side of the plane
@@ -49,6 +53,18 @@ KERNELS: dict[str, Callable[[Array, Array], Array]] = {
 }
 
 
+def least_errors(kernel: str) -> dict[str, float]:
+    """What no K can beat. IPS cannot give the kernel's negative eigenvalues, nor SIPS those that outlast centring."""
+    count = 1000
+    f = latent(np.random.default_rng(1).uniform(-2, 2, (count, 5)))
+    values = KERNELS[kernel](np.repeat(f, count, 0), np.tile(f, (count, 1))).reshape(count, count)
+    centred = values - values.mean(0) - values.mean(1)[:, None] + values.mean()
+    return {
+        similarity: round(float(np.sum(np.linalg.eigvalsh(matrix).clip(max=0) ** 2) / count**2 / values.var()), 6)
+        for similarity, matrix in (("ips", values), ("sips", centred))
+    }
+
+
 def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> Path:
     path.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
     return path
@@ -75,24 +91,23 @@ class Problem:
         roles = np.repeat([*POINTS, "test"], [*POINTS.values(), len(plane)])
         origin = count + len(plane) // 2
         self.runs = runs
+        self.least = least_errors(kernel)
         self.plane_pairs = write_rows(folder / "plane.tsv", ((node, origin) for node in range(count, len(x))))
         self.data = {
             "data.edges": write_rows(folder / "pairs.tsv", zip(left, right, values / spread, strict=True)),
-            "data.features": write_rows(folder / "x.tsv", [("id", *"abcde"), *((i, *row) for i, row in enumerate(x))]),
+            "data.features": write_rows(folder / "x.tsv", [("id", *"abcde"), *((i, *row) for i, row in enumerate(SHRINK * x))]),
             "split.file": write_rows(folder / "split.tsv", enumerate(roles)),
         }
 
-    def settings(self, similarity: str, dim: int, hidden: int) -> dict[str, object]:
+    def fit(self, similarity: str, dim: int, hidden: int) -> dict[str, Any]:
         model = {"model.similarity": similarity, "model.dim": dim, "model.hidden": f"[{hidden}]"}
-        trials: list[dict[str, object]] = [{**self.data, **model, "train.rate": rate} for rate in RATES[hidden]]
-        return min(trials, key=lambda trial: self.runs.train("approximation", trial)["valid"]["mse"])
+        return self.runs.train("approximation", {**self.data, **model, "train.rate": RATES[hidden]}, self.plane_pairs)
 
     def error(self, similarity: str, dim: int, hidden: int) -> float:
-        return float(self.runs.train("approximation", self.settings(similarity, dim, hidden))["test"]["mse"])
+        return float(self.fit(similarity, dim, hidden)["test"]["mse"])
 
     def fitted(self, similarity: str) -> Array:
-        settings = self.settings(similarity, max(DIMS), min(RATES))
-        return np.array(self.runs.train("approximation", settings, self.plane_pairs)["scores"])
+        return np.array(self.fit(similarity, max(DIMS), max(RATES))["scores"])
 
 
 def plot_errors(problems: dict[str, Problem]) -> Figure:
@@ -102,7 +117,10 @@ def plot_errors(problems: dict[str, Problem]) -> Figure:
         for axes, (kernel, problem) in zip(row, problems.items(), strict=True):
             for similarity in SIMILARITIES:
                 errors = [problem.error(similarity, dim, hidden) for dim in DIMS]
-                axes.loglog(DIMS, errors, "o-", color=f"C{list(TITLES).index(similarity)}", label=TITLES[similarity])
+                colour = f"C{list(TITLES).index(similarity)}"
+                axes.loglog(DIMS, errors, "o-", color=colour, label=TITLES[similarity])
+                if problem.least.get(similarity):
+                    axes.axhline(problem.least[similarity], color=colour, linestyle=":")
             axes.set_title(kernel, fontsize=10)
             axes.set_xticks(DIMS, map(str, DIMS))
             axes.set_xticks([], minor=True)
@@ -126,7 +144,10 @@ def plot_planes(problems: dict[str, Problem]) -> Figure:
 
 def reproduce(runs: Runs, out: Path) -> None:
     problems = {kernel: Problem(runs, kernel) for kernel in KERNELS}
+    runs.each(lambda key: problems[key[0]].fit(*key[1:]), product(KERNELS, SIMILARITIES, DIMS, RATES))
     page = "# Approximation\n\nMean squared error on pairs with a test point, over the kernel's variance.\n\n"
+    bounds = ([kernel, *(f"{error:.2g}" for error in problem.least.values())] for kernel, problem in problems.items())
+    page += markdown_table(["The least at any K, dotted below", "IPS", "SIPS"], bounds) + "\n"
     for hidden in RATES:
         header = [f"{hidden:,} units, K = {' / '.join(map(str, DIMS))}", *(TITLES[name] for name in SIMILARITIES)]
         rows = (

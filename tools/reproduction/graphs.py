@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import mean
 
@@ -10,7 +11,6 @@ from matplotlib.figure import Figure
 from reproduction.runs import TITLES, Runs, markdown_table
 
 DIMS = (10, 50, 100)
-SHORT = 1000  # steps, where the full length is not asked for
 ALL = 10**9  # queries
 UNSEEN, RECONSTRUCTION = "Unseen nodes", "Reconstruction"
 
@@ -40,7 +40,6 @@ PAPER = {
 class Scope:
     dims: Sequence[int]
     splits: int
-    full: bool
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,12 @@ class Task:
     trials: list[dict[str, object]]  # the settings of each run of a cell
     paper: dict[Cell, float]
 
-    def measure(self, runs: Runs, similarity: str, dim: int) -> list[float]:
-        role = "test" if self.name == UNSEEN else "train"
-        return [runs.train(similarity, {**trial, "model.dim": dim})[role]["auc"] for trial in self.trials]
+    def measure(self, runs: Runs, dims: Sequence[int]) -> dict[Cell, list[float]]:
+        def aucs(cell: Cell) -> list[float]:
+            role = "test" if self.name == UNSEEN else "train"
+            return [runs.train(cell[0], {**trial, "model.dim": cell[1]})[role]["auc"] for trial in self.trials]
+
+        return runs.each(aucs, product(TITLES, dims))
 
 
 def corrected_paper(task: str) -> dict[Cell, float]:
@@ -66,11 +68,10 @@ def tasks_of(folder: Path, scope: Scope) -> list[Task]:
     is_webkb = folder.name == "webkb"
     features = "features.txt.gz" if folder.name == "wordnet-words" else "features.svm"
     data = {"data.edges": folder / "edges.tsv", "data.features": folder / features}
-    unseen: dict[str, object] = {**data, "validate.every": 100 if is_webkb else 500, "evaluate.queries": ALL}
+    unseen: dict[str, object] = {**data, "evaluate.queries": ALL}
+    # WebKB's best validation comes within a few hundred steps.
+    unseen |= {"validate.every": 100, "validate.patience": 8} if is_webkb else {}
     whole: dict[str, object] = {**data, "split.kind": "none", "evaluate.queries": ALL}
-    if not scope.full:
-        unseen |= {"validate.patience": 4} if is_webkb else {"train.steps": SHORT, "validate.queries": 1000}
-        whole |= {"train.steps": SHORT, "evaluate.queries": 2000}
     files = [f"splits/{split}.tsv" for split in range(scope.splits)] if is_webkb else ["split.tsv"]
     trials = {UNSEEN: [{**unseen, "split.file": folder / file} for file in files], RECONSTRUCTION: [whole]}
     return [Task(name, trials[name], corrected_paper(name) if is_webkb else {}) for name in trials]
@@ -105,11 +106,10 @@ def plot(results: list[tuple[Task, dict[Cell, list[float]]]], dims: Sequence[int
 
 def reproduce(runs: Runs, folder: Path, scope: Scope, out: Path) -> None:
     changes = "".join(f" `{assignment}`" for assignment in runs.overrides)
-    heading = f"# AUC on {folder.name}\n\nThe paper's recipe" + (f", changed by{changes}" if changes else "")
-    heading += ", at its full length." if scope.full else ", shortened as [the overview](../reproduction.md) says."
+    heading = f"# AUC on {folder.name}\n\nThe paper's recipe" + (f", changed by{changes}" if changes else "") + "."
     results = []
     for task in tasks_of(folder, scope):
-        results.append((task, {(name, dim): task.measure(runs, name, dim) for name in TITLES for dim in scope.dims}))
+        results.append((task, task.measure(runs, scope.dims)))
         tables = "\n".join(table(*result, scope.dims) for result in results)
         (out / f"{folder.name}.md").write_text(f"{heading}\n\n{tables}\n![AUC]({folder.name}.png)\n")
         plot(results, scope.dims, folder.name).savefig(out / f"{folder.name}.png", dpi=90)

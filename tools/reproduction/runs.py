@@ -5,14 +5,18 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 PROJECT = Path(__file__).resolve().parents[2]
 CONFIGS = PROJECT / "configs/paper"
 TITLES = {"ips": "IPS", "poincare": "Poincaré", "sips": "SIPS", "ipds": "IPDS", "wips": "WIPS"}
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 class Failure(Exception):
@@ -24,6 +28,13 @@ class Runs:
     program: Path
     work: Path
     overrides: Sequence[str]
+    jobs: int
+
+    def each(self, work: Callable[[Key], Value], keys: Iterable[Key]) -> dict[Key, Value]:
+        """Runs have one thread each, so that their results do not depend on `jobs`."""
+        listed = list(keys)
+        with ThreadPoolExecutor(self.jobs) as pool:
+            return dict(zip(listed, pool.map(work, listed), strict=True))
 
     def krein(self, *arguments: object) -> str:
         done = subprocess.run([self.program, *map(str, arguments)], capture_output=True, text=True, check=False)
@@ -34,7 +45,7 @@ class Runs:
     def train(self, config: str, settings: Mapping[str, object], pairs: Path | None = None) -> dict[str, Any]:
         """The last row of the run's metrics.jsonl, with the `scores` of any `pairs`. The model is not kept."""
         path = CONFIGS / f"{config}.yaml"
-        assignments = [*(f"{key}={value}" for key, value in settings.items()), *self.overrides]
+        assignments = [*(f"{key}={value}" for key, value in settings.items()), "threads=1", *self.overrides]
         name = hashlib.sha256(repr((path.read_text(), assignments, pairs)).encode()).hexdigest()[:16]
         kept, folder = self.work / f"{name}.json", self.work / name
         if not kept.exists():
