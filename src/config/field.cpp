@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <charconv>
 #include <cmath>
 
 #include "core/error.hpp"
+#include "io/read/row.hpp"
 
 namespace krein::config {
 namespace {
@@ -30,10 +30,8 @@ T plain(const Auto<T>* /*tag*/) {
 // Each `read` returns whether the text was an allowed value.
 
 bool read(std::string_view text, const Allowed& allowed, double& value) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() && std::isfinite(value) && value >= allowed.least &&
-         value <= allowed.most;
+  value = io::to_number(text).value_or(NAN);
+  return std::isfinite(value) && value >= allowed.least && value <= allowed.most;
 }
 
 /// Through a double, so that 1e6 is a whole number and 010 is ten.

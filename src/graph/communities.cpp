@@ -4,6 +4,7 @@
 #include "graph/communities.hpp"
 
 #include "core/counting_sort.hpp"
+#include "core/random.hpp"
 #include "graph/arcs.hpp"
 #include "graph/fetch.hpp"
 
@@ -17,7 +18,7 @@ constexpr Index kMostRounds = 6;
 constexpr Index kSettled = 10;
 
 /// Nodes move in turns, since neighbours that all move at once trade labels for ever.
-constexpr Index kTurns = 4;
+constexpr unsigned kTurns = 4;
 
 /// A node looks at so many of its neighbours, so that the work goes with the nodes and not with the edges.
 constexpr Index kMostSeen = 16;
@@ -64,19 +65,20 @@ Membership best_of(std::span<const Membership> seen, Membership own) {
 }
 
 /// Moves the nodes whose turn it is, and returns how many of this rank's changed their community.
-Index take_turn(const Comm& comm, const Partition& partition, const SparseRows& edges, Index turn,
+Index take_turn(const Comm& comm, const Partition& partition, const SparseRows& edges, unsigned turn,
                 Buffer<Membership>& members) {
-  const Index first_row = (turn + kTurns - (partition.owned().begin % kTurns)) % kTurns;
+  Buffer<Index> rows;
   SparseRows sample;
-  for (Index row = first_row; row < edges.rows(); row += kTurns) {
+  for (Index row = 0; row < edges.rows(); ++row) {
+    if (edges.degree(row) == 0 || mix(partition.owned().begin + row) % kTurns != turn) continue;
+    rows.push_back(row);
     sample_row(edges.row(row), kMostSeen, [&](Node neighbor) { sample.add(neighbor); });
     sample.end_row();
   }
   const Buffer<Membership> seen = fetch_values(comm, partition, members, sample.columns);
   PerThread<Index> moves;
   parallel_for(sample.rows(), [&](Index i, int thread) {
-    if (sample.degree(i) == 0) return;
-    Membership& member = members[first_row + (i * kTurns)];
+    Membership& member = members[rows[i]];
     const Membership best = best_of(std::span(seen).subspan(sample.offsets[i], sample.degree(i)), member);
     moves[thread] += std::exchange(member, best).community != best.community ? 1 : 0;
   });
@@ -96,7 +98,7 @@ Buffer<Node> find_communities(const Comm& comm, const Partition& partition, cons
   for (Index round = 0; round < kMostRounds; ++round) {
     weigh(comm, partition, edges, members);
     Index moved = 0;
-    for (Index turn = 0; turn < kTurns; ++turn) moved += take_turn(comm, partition, edges, turn, members);
+    for (unsigned turn = 0; turn < kTurns; ++turn) moved += take_turn(comm, partition, edges, turn, members);
     if (comm.sum((moved * kSettled) - linked) <= 0) break;
   }
   Buffer<Node> communities(members.size());

@@ -35,9 +35,10 @@ Index Scaling::place_of(Node column) const {
 }
 
 Scaling Scaling::fit(const Comm& comm, const std::string& kind, const Features& features, std::span<const Role> roles,
-                     bool rejoin) {
+                     Role last, std::span<const Node> known) {
   Scaling scaling{kind};
-  if (features.is_sparse) scaling.columns = used_columns(comm, features, roles, rejoin ? Role::kValid : Role::kTrain);
+  if (features.is_sparse)
+    std::ranges::set_union(used_columns(comm, features, roles, last), known, std::back_inserter(scaling.columns));
   if (kind != "standardize" && kind != "tfidf") return scaling;
 
   // For each kept column, the sum of `term(its place, value)` over the training rows' values that are not zero.

@@ -20,10 +20,10 @@ struct Scaling {
   Buffer<float> shift;   ///< subtracted from each of those, or empty
   Buffer<float> factor;  ///< then multiplies each, or empty
 
-  /// Only rows whose role is `kTrain` count, but those of `kValid` keep their columns if they will `rejoin`.
-  /// Collective.
+  /// Only rows whose role is `kTrain` count. Sparse features keep the columns of all rows up to the role `last`, and
+  /// those that are `known` already. Collective.
   static Scaling fit(const Comm& comm, const std::string& kind, const Features& features, std::span<const Role> roles,
-                     bool rejoin = false);
+                     Role last = Role::kTrain, std::span<const Node> known = {});
 
   /// The place among those kept of a column of sparse features, or -1.
   Index place_of(Node column) const;

@@ -23,7 +23,10 @@ class GraphFile {
   bool is_directed() const { return directed_; }
   bool is_bipartite() const { return first_target_ > 0; }
   bool has_observations() const { return observations_; }  ///< weights that are zero or negative
-  bool has_features() const { return file_->has("features") || file_->has("sparse_features"); }
+  /// As input. Those in a run's graph are scaled and renumbered, and only that run's model can use them.
+  bool has_features() const {
+    return !file_->has("roles") && (file_->has("features") || file_->has("sparse_features"));
+  }
   bool has_labels() const { return file_->has("labels"); }
   Index nodes() const { return nodes_; }
 

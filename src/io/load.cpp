@@ -177,7 +177,7 @@ Dataset load_stored(Input& input, Settings& settings, EdgeCounts& counts) {
   Dataset dataset;
   if (same_edges && data.features.empty() && data.nodes.empty() && data.feature_columns.empty()) {
     dataset = file.read_graph();
-    dataset.features = file.read_features(dataset.nodes.owned());
+    if (file.has_features()) dataset.features = file.read_features(dataset.nodes.owned());
     counts.listed = counts.kept = comm.sum(dataset.edges.entries()) / (dataset.directed ? 1 : 2);
     log_edges(input, "HDF5", dataset.nodes, dataset.edges, dataset.directed, counts);
     if (dataset.features.dim > 0) note("Features: {} in a row", format_count(dataset.features.dim));

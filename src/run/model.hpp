@@ -13,8 +13,10 @@ struct DataForm {
   bool is_sparse = false;
   bool is_weighted = false;
 
-  static DataForm of(const Dataset& dataset) {
-    return {dataset.features.dim, dataset.features.is_sparse, dataset.weighted};
+  /// Of the data before it is scaled. After a warm start the scaling may know columns beyond the data's.
+  static DataForm of(const Dataset& dataset, const Scaling& scaling) {
+    const Index known = scaling.columns.empty() ? 0 : Index{scaling.columns.back()} + 1;
+    return {std::max(dataset.features.dim, known), dataset.features.is_sparse, dataset.weighted};
   }
 };
 

@@ -46,9 +46,7 @@ WarmStart::WarmStart(const Comm& comm, Settings& settings)
   if (old_.settings.walk.hierarchical || settings.walk.hierarchical) {
     fail("warm_start.from cannot go with walk.hierarchical, whose tree belongs to one graph");
   }
-  if (old_.settings.data.bipartite != settings.data.bipartite) {
-    fail("warm_start.from: one of {} and the new graph is bipartite, and the other is not", settings_.from.string());
-  }
+  if (!settings.data.first_index.is_set()) settings.data.first_index = old_.settings.data.first_index;
   const std::vector<config::Field> now = config::fields(settings);
   const std::vector<config::Field> then = config::fields(old_.settings);
   for (size_t i = 0; i < now.size(); ++i) {
@@ -64,8 +62,12 @@ WarmStart::WarmStart(const Comm& comm, Settings& settings)
   }
 }
 
-void WarmStart::keep_scaling(const Features& features, Scaling& scaling) const {
+void WarmStart::check(const Dataset& dataset) const {
+  if (old_.nodes.bipartite() != dataset.nodes.bipartite()) {
+    fail("warm_start.from: one of {} and the new graph is bipartite, and the other is not", settings_.from.string());
+  }
   if (old_.layers.empty()) return;
+  const Features& features = dataset.features;
   const Index inputs = old_.data.feature_dim;
   if (features.is_sparse != old_.data.is_sparse) {
     fail("warm_start.from: the network of {} takes {} features", settings_.from.string(),
@@ -74,6 +76,10 @@ void WarmStart::keep_scaling(const Features& features, Scaling& scaling) const {
   if (!features.is_sparse && features.dim != inputs) {
     fail("the nodes have {} features, but the network of {} takes {}", features.dim, settings_.from.string(), inputs);
   }
+}
+
+void WarmStart::keep_scaling(Scaling& scaling) const {
+  if (old_.layers.empty()) return;
   const auto keep = [&](const Buffer<float>& old, Buffer<float>& fitted) {
     each_shared_input(old_.scaling, scaling, std::ssize(fitted), [&](Index from, Index to) { fitted[to] = old[from]; });
   };

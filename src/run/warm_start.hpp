@@ -8,11 +8,15 @@ namespace krein {
 /// The model of the finished run that `warm_start.from` names, as the beginning of a new one. Every call is collective.
 class WarmStart {
  public:
-  /// Gives the settings the old model's shape. Fails if they ask for another.
+  /// Gives the settings the old model's shape, and its way to count features. Fails if they ask for another shape.
   WarmStart(const Comm& comm, Settings& settings);
 
-  /// The features that a network knows must be scaled as they were.
-  void keep_scaling(const Features& features, Scaling& scaling) const;
+  /// Fails unless the new data is of the old one's kind.
+  void check(const Dataset& dataset) const;
+
+  /// The features that a network knows must be kept, and scaled as they were.
+  std::span<const Node> known_columns() const { return old_.scaling.columns; }
+  void keep_scaling(Scaling& scaling) const;
 
   /// Overwrites first weights with old ones. A table's rows are matched by id; those of new nodes stay as they are.
   void fill(const Nodes& nodes, const Scaling& scaling, const Tensors& tensors) const;

@@ -88,7 +88,7 @@ Matrix<double> principal_axes(const CentredFeatures& features, Index dim, Index 
 
 Solution lpp(const Comm& comm, Settings& settings, const Dataset& dataset) {
   constexpr Index kUsualDim = 32;
-  if (dataset.features.dim == 0) fail("method lpp maps features to vectors; give them with --features");
+  if (dataset.features.dim == 0) fail("method lpp needs features, and no training node has one that is not zero");
   Transition walk(comm, dataset);
   if (walk.volume == 0) fail("method lpp needs at least one edge");
   // On cora and WebKB, new nodes are placed best with about one component for every five nodes that have an edge.

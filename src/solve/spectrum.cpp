@@ -28,6 +28,9 @@ constexpr Index kMostDegree = 4000;
 /// Graphs with short paths need fewer products, and have no sparse factor.
 constexpr double kSlowProducts = 1500;
 
+/// About what a solve costs, with its Rayleigh-Ritz. It only gains where the wanted eigenvalues are close to 1.
+constexpr double kProductsPerSolve = 30;
+
 /// Spare vectors widen the gap that the filter works on. A row is whole cache lines of floats.
 Index block_width(Index count) { return round_up(count + std::max<Index>(8, count / 5), 16); }
 
@@ -199,8 +202,10 @@ Eigenpairs leading_spectrum(Transition& walk, const Components& components, Inde
     }
     Filter filter = design_filter(values[count - 1], values.back(), std::ranges::max(residuals), excess);
     const double foreseen = static_cast<double>(products) + (std::acosh(excess) / filter.rate(values[count - 1]));
-    if (!inverse && foreseen > kSlowProducts) inverse.emplace(walk);
-    if (inverse && inverse->exists()) {
+    const bool inverse_is_quicker =
+        std::log((1 - values.back()) / (1 - values[count - 1])) > kProductsPerSolve * filter.rate(values[count - 1]);
+    if (!inverse && inverse_is_quicker && foreseen > kSlowProducts) inverse.emplace(walk);
+    if (inverse && inverse_is_quicker && inverse->exists()) {
       inverse->apply(subspace.vectors());
       continue;
     }

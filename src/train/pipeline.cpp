@@ -23,13 +23,15 @@
 namespace krein {
 namespace {
 
-/// One run, from the split to the files.
+/// One run, from the data to the files.
 class Pipeline {
  public:
-  Pipeline(const Comm& comm, Settings settings, Dataset dataset, Journal& journal)
-      : comm_(comm), settings_(std::move(settings)), dataset_(std::move(dataset)), journal_(journal) {}
+  Pipeline(const Comm& comm, Settings settings, const Path& folder)
+      : comm_(comm), settings_(std::move(settings)), journal_(comm, folder, settings_) {}
 
-  Outcome run() {
+  Outcome run(const std::function<Dataset(Settings&)>& load) {
+    if (!settings_.warm_start.from.empty() && !journal_.stored()) warm_start_.emplace(comm_, settings_);
+    dataset_ = load(settings_);
     prepare();
     if (journal_.is_complete(settings_)) return stored_outcome();
     scale_features();
@@ -44,11 +46,11 @@ class Pipeline {
  private:
   void prepare() {
     journal_.identify(dataset_);
-    if (!settings_.warm_start.from.empty() && !journal_.stored()) warm_start_.emplace(comm_, settings_);
     choose_split(comm_, dataset_, settings_);
     if (*settings_.model.encoder != "table" && dataset_.features.dim == 0)
       fail("{} needs --features",
            settings_.takes_steps() ? "model.encoder: " + *settings_.model.encoder : "method: lpp");
+    if (warm_start_) warm_start_->check(dataset_);
     check_compatibility(settings_);
     held_ = split_dataset(comm_, settings_, dataset_);
     choose_training(comm_, dataset_, settings_);
@@ -68,13 +70,18 @@ class Pipeline {
 
   /// A resumed run does not fit them again: sums over other ranks would round differently.
   void scale_features() {
-    outcome_.model.data = DataForm::of(dataset_);
-    Scaling& scaling = outcome_.model.scaling;
-    scaling = journal_.stored() ? journal_.stored()->record.scaling
-                                : Scaling::fit(comm_, *settings_.data.scaling, dataset_.features, dataset_.roles,
-                                               *settings_.split.rejoin);
-    if (warm_start_) warm_start_->keep_scaling(dataset_.features, scaling);
-    scaling.apply(dataset_.features);
+    Model& model = outcome_.model;
+    model.scaling = journal_.stored() ? journal_.stored()->record.scaling : fit_scaling();
+    model.data = DataForm::of(dataset_, model.scaling);
+    model.scaling.apply(dataset_.features);
+  }
+
+  Scaling fit_scaling() const {
+    Scaling scaling = Scaling::fit(comm_, *settings_.data.scaling, dataset_.features, dataset_.roles,
+                                   *settings_.split.rejoin ? Role::kValid : Role::kTrain,
+                                   warm_start_ ? warm_start_->known_columns() : std::span<const Node>());
+    if (warm_start_) warm_start_->keep_scaling(scaling);
+    return scaling;
   }
 
   /// Once all settings are settled.
@@ -211,7 +218,7 @@ class Pipeline {
   Settings settings_;
   Dataset dataset_;
   HeldOut held_;
-  Journal& journal_;
+  Journal journal_;
   std::optional<WarmStart> warm_start_;
   std::optional<UnsavedWork> unsaved_;
   Outcome outcome_;
@@ -223,15 +230,14 @@ class Pipeline {
 
 Outcome train(const Comm& comm, Settings settings, const Path& folder) {
   check_compatibility(settings);
-  Journal journal(comm, folder, settings);
-  Dataset dataset = io::load_dataset(comm, settings);
-  return Pipeline(comm, std::move(settings), std::move(dataset), journal).run();
+  return Pipeline(comm, std::move(settings), folder).run([&](Settings& chosen) {
+    return io::load_dataset(comm, chosen);
+  });
 }
 
 Outcome train(const Comm& comm, Settings settings, Dataset dataset, const Path& folder) {
   check_compatibility(settings);
-  Journal journal(comm, folder, settings);
-  return Pipeline(comm, std::move(settings), std::move(dataset), journal).run();
+  return Pipeline(comm, std::move(settings), folder).run([&](Settings& /*chosen*/) { return std::move(dataset); });
 }
 
 }  // namespace krein

@@ -63,6 +63,17 @@ TEST_CASE("the solved methods write a run that evaluates and answers, on any num
   CHECK(largest_difference(graph.vectors("new.h5"), graph.vectors("lpp/embeddings.h5")) < 1e-5);
 }
 
+TEST_CASE("a warm start counts features from where the old run did") {
+  const Communities graph;
+  const std::string features = io::read_file(graph.scratch / "features.svm", 1 << 20);
+  graph.scratch.write("features.svm", features + "loner 0:1\n");
+  graph.train("old", {"train.steps=5", "model.hidden=[8]", "model.dim=4"});
+  graph.scratch.write("features.svm", features);
+  graph.train("new", {"train.steps=1", "train.rate=0", "warm_start.from=" + (graph.scratch / "old").string()});
+  CHECK(largest_difference(graph.vectors("old/embeddings.h5").slice({0, kNodes}), graph.vectors("new/embeddings.h5")) <
+        1e-5);
+}
+
 TEST_CASE("supervision predicts held-out labels and never reads them") {
   const Communities graph;
   const auto train = [&](const std::string& run, bool is_honest, const std::string& weight) {
@@ -118,6 +129,8 @@ TEST_CASE("a convolution never sees held-out edges, and places new nodes by thei
     return out.substr(out.rfind("\t10\t"));
   };
   CHECK(nearest("a") != nearest("c"));
+  const Arguments scaled_twice{"neighbors", graph.scratch / "run", "--features", graph.scratch / "run/graph.h5"};
+  CHECK(contains(krein(scaled_twice).err, "holds no features"));
 
   krein_ok(
       {"embed", graph.scratch / "run", "--features", graph.scratch / "features.svm", "--edges",

@@ -31,7 +31,7 @@ Strings strings_of(const std::vector<std::string>& list) {
 
 TEST_CASE("labels are a row for each id and class, and add no nodes") {
   for (const std::string text :
-       {"c 10\na 9\nc 9\nc 9\nz 7\n", "Class,Node\n9,a\n10,c\n9,c\n", "id;age;label\na;1;9\nc;2;9\nc;3;10\n"}) {
+       {"c 10\na 9\nc 9\nc 9\nz 7\n", "Class,Node\n9,a\n10,c\n9,c\n", "id;split;label\na;1;9\nc;2;9\nc;3;10\n"}) {
     INFO(text);
     const Dataset dataset = load({kEdges, labels_file(text)});
     CHECK(labels_text(dataset) == "9,||9,10,|");
@@ -47,7 +47,7 @@ TEST_CASE("labels are a row for each id and class, and add no nodes") {
 TEST_CASE("a split gives each node one role") {
   const auto roles = [](const std::vector<InputFile>& files) { return world().concatenate(load(files).roles); };
   CHECK(roles({kEdges}) == Buffer<Role>(3, Role::kTrain));
-  CHECK(roles({kEdges, split_file("id,split\nc,Test\na,val\nc,test\n")}) ==
+  CHECK(roles({kEdges, split_file("id,label,split\nc,x,Test\na,y,val\nc,z,test\n")}) ==
         Buffer<Role>{Role::kValid, Role::kTrain, Role::kTest});
   CHECK_SAYS(refusal({kEdges, split_file("a train\nb tset\n")}), "split.txt:2: found 'tset'");
   CHECK_SAYS(refusal({kEdges, split_file("a train\nb test\na test\n")}), "split.txt:3: 'a' is already");

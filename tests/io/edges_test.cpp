@@ -133,6 +133,7 @@ TEST_CASE("other formats are named, with a way to convert them") {
              "UTF-16");
   CHECK_SAYS(refused("graph [\n node [ id 1 ]\n]\n"), "read_gml");
   CHECK_SAYS(refused("MATLAB 5.0 MAT-file"), "loadmat");
+  CHECK(refused("MATLAB python\n").empty());
   CHECK_SAYS(refused("PAR1\x15\x04"), "read_parquet");
   CHECK_SAYS(refused("PK\x03\x04", {}, "book.xlsx"), "workbook");
   CHECK_SAYS(refused("1 2\r2 3\r"), "carriage return");

@@ -35,11 +35,11 @@ std::string npy(std::string_view type, bool by_column, std::string_view shape, c
 }
 
 TEST_CASE("every text format gives the same features") {
-  for (const std::string text :
-       {"a 1.5 0\nb 0 2\nc 3 -4", "3 2\nc 3 -4 \na 1.5 0 \nb 0 2 \n", "Node;x;y\r\na;1,5;0\r\nb;0;2\r\nc;3;-4\r\n",
-        "x,ID,y\n1.5,a,0\n0,b,2\n3,c,-4\n", ",0,1\na,1.5,False\nb,0,2\nc,3,-4\n",
-        "gene\tx\ty\na\t1.5\t0\nb\t0\t2\nc\t3\t-4\n", "a 1:1.5\nb 2:2 1:0\nc 1:3 2:-4 # note\n",
-        "c\t0:3 1:-4\na\t0:1.5\nb\t1:2\n", "a 1.5 0\nb 0 2\na 1.5 0\nc 3 -4\n"}) {
+  for (const std::string text : {"a 1.5 0\nb 0 2\nc 3 -4", "3 2\nc 3 -4 \na 1.5 0 \nb 0 2 \n",
+                                 "Node;x;y\r\na;1,5;0\r\nb;0;2\r\nc;3;-4\r\n", "x,ID,y\n1.5,a,0\n0,b,2\n3,c,-4\n",
+                                 ",0,1\na,1.5,False\nb,0,2\nc,3,-4\n", "gene\tx\ty\na\t1.5\t0\nb\t0\t2\nc\t3\t-4\n",
+                                 "a 1:1.5\nb 2:2 1:0\nc 1:3 2:-4 # note\n", "id,0,1\na,1.5,0\nid,0,1\nb,0,2\nc,3,-4\n",
+                                 "c\t0:3 1:-4\na\t0:1.5\nb\t1:2\n", "a 1.5 0\nb 0 2\na 1.5 0\nc 3 -4\n"}) {
     INFO(text);
     CHECK(read(kNamed, text) == kByName);
     CHECK(read(kNamed, gzipped(text)) == kByName);

@@ -244,9 +244,9 @@ TEST_CASE("a warm start begins from the old model, and can hold its vectors fixe
     CHECK(largest_difference(scratch / "old", scratch / "new") < 1e-5);
     CHECK(contains(still.with({"warm_start.freeze=true"}).failure(scratch / "frozen"), "is for tables"));
   }
-  SUBCASE("sparse features that gain columns before and between the old ones") {
+  SUBCASE("sparse features that lose columns, or gain some before and between the old ones") {
     const auto run = [&](const Path& folder, Index nodes, const Words& words) {
-      Dataset dataset = make_dataset(world(), nodes, random_edges(nodes, 300, 1, 3));
+      Dataset dataset = make_dataset(world(), nodes, random_edges(nodes, 200, 1, 3));
       dataset.features = {Index{1} << 26U, true};
       for (Index node = dataset.nodes.owned().begin; node < dataset.nodes.owned().end; ++node) {
         dataset.features.sparse.add(node < kNodes ? 1000 * (1 + (node % 7)) : 50 * (node - kNodes), 1);
@@ -255,8 +255,10 @@ TEST_CASE("a warm start begins from the old model, and can hold its vectors fixe
       }
       const Model model = train(world(), settings_with(words), std::move(dataset), folder).model;
       CHECK(model.layers[0].rows < 100);
+      return model.scaling.columns;
     };
-    run(scratch / "old", kNodes, network().words);
+    const Buffer<Node> known = run(scratch / "old", kNodes, network().words);
+    CHECK(run(scratch / "fewer", 50, grown.words) == known);
     run(scratch / "new", 70, grown.with({"train.rate=0"}).words);
     CHECK(largest_difference(scratch / "old", scratch / "new") < 1e-5);
   }

@@ -46,10 +46,10 @@ std::string read_annotations(Input& input, const Table& table, const std::vector
 }
 
 /// The columns of the id and of the word about it.
-std::vector<Index> usual_columns(Table& table, const Input& input, std::string_view advice) {
+std::vector<Index> usual_columns(Table& table, const Input& input, Usual kind, std::string_view advice) {
   const Index width = table.dialect.width = std::max<Index>(table.dialect.width, 2);
   const std::optional<Index> id = table.find(Usual::kId);
-  const std::optional<Index> word = table.find(Usual::kLabel);
+  const std::optional<Index> word = table.find(kind);
   if (id && word) return {*id, *word};
   if (width == 2) return id == 1 || word == 0 ? std::vector<Index>{1, 0} : std::vector<Index>{0, 1};
   if (input.extension() == ".content") return {0, width - 1};
@@ -79,7 +79,7 @@ Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data,
   if (is_hdf5(input)) return read_hdf5_labels(input, nodes);
   Table table(input, data, {.header = data.label_header, .named_columns = data.label_columns});
   const std::vector<Index> columns = data.label_columns.empty()
-                                         ? usual_columns(table, input, kAdvice)
+                                         ? usual_columns(table, input, Usual::kLabel, kAdvice)
                                          : table.select("data.label_columns", data.label_columns);
   if (columns.size() != 2) fail("data.label_columns is {}, expected an id and a label", quote(data.label_columns));
   table.dialect.ragged_advice = "; a node with several labels has a row for each";
@@ -125,7 +125,7 @@ Buffer<Role> load_roles(const Comm& comm, const Path& path, const DataSettings& 
   };
   Input input(comm, path);
   Table table(input, data, {});
-  const std::vector<Index> columns = usual_columns(table, input, ": an id and train, valid or test");
+  const std::vector<Index> columns = usual_columns(table, input, Usual::kRole, ": an id and train, valid or test");
   Buffer<Role> roles(nodes.owned().size());
   std::ranges::fill(roles, Role::kTrain);
   std::vector<bool> listed(roles.size());

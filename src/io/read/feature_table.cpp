@@ -55,8 +55,10 @@ std::vector<Index> choose_features(const Table& table, FeatureFile& file, std::o
 }
 
 /// Takes the next line if it is just a word and its numbers, without first cutting it into fields.
-bool read_plain_row(Row& row, char delimiter, FeatureBlock& out) {
+bool read_plain_row(Row& row, const Dialect& dialect, FeatureBlock& out) {
+  const char delimiter = dialect.delimiter;
   const std::string_view text = row.ahead().substr(0, kMaxLineBytes);
+  if (!dialect.header.empty() && text.starts_with(dialect.header)) return false;
   if (text.empty() || std::isalnum(static_cast<unsigned char>(text[0])) == 0) return false;
   const char* const end = text.end();
   const char* at =
@@ -130,7 +132,7 @@ void read_feature_table(FeatureFile& file) {
         values[i] = row.number(row[columns[i]], "a feature", "; data.feature_columns selects the columns to keep");
       }
       out.places.push_back(row.place());
-      while (plain && read_plain_row(row, table.dialect.delimiter, out)) out.places.push_back(row.place());
+      while (plain && read_plain_row(row, table.dialect, out)) out.places.push_back(row.place());
     }
     out.rows.dense.resize(std::ssize(out.places), width);
     compact(out.rows);

@@ -15,6 +15,8 @@ struct Foreign {
   std::string_view advice;
 };
 
+constexpr std::string_view kMatlab =
+    "a MATLAB file; convert a matrix with `scipy.io.mmwrite('graph.mtx', scipy.io.loadmat(FILE)[NAME])`";
 constexpr std::string_view kUtf16 = "UTF-16 text; save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`";
 constexpr std::string_view kGml =
     "GML; convert it with `networkx.write_graphml(networkx.read_gml(FILE), 'graph.graphml')`";
@@ -26,8 +28,8 @@ constexpr auto kForeign = std::to_array<Foreign>({
     {"graph [", ".gml", kGml},
     {"graph\n[", "", kGml},
     {"Creator \"", "", kGml},
-    {"MATLAB ", "",
-     "a MATLAB file; convert a matrix with `scipy.io.mmwrite('graph.mtx', scipy.io.loadmat(FILE)[NAME])`"},
+    {"MATLAB 5.0 MAT", "", kMatlab},
+    {"MATLAB 7.3 MAT", "", kMatlab},
     {"PAR1\x15", ".parquet", "Parquet; convert it with `pandas.read_parquet(FILE).to_csv('table.csv', index=False)`"},
     {"ARROW1\0"sv, ".feather", "Arrow; convert it with `pandas.read_feather(FILE).to_csv('table.csv', index=False)`"},
     {"\xD0\xCF\x11\xE0", ".xlsx", kWorkbook},

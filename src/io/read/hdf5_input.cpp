@@ -1,6 +1,6 @@
 // HDF5 as one input among others: a converted graph that other files add to, or any matrix of features.
-#include "comm/route.hpp"
 #include "core/log.hpp"
+#include "graph/fetch.hpp"
 #include "io/graph_file.hpp"
 #include "io/read/formats.hpp"
 
@@ -75,9 +75,7 @@ void read_hdf5_edges(EdgeFile& file) {
         if (graph.weighted && !file.ignores_weights()) block.weights.push_back(graph.edges.values[entry]);
       }
     }
-    block.ends = ask(
-        comm, block.ends, [&](Node node) { return graph.nodes.partition.owner(node); },
-        [&](Node node) { return tickets[node - owned.begin]; });
+    block.ends = fetch_values(comm, graph.nodes.partition, tickets, block.ends);
     if (block.size() > 0) file.blocks.push_back(std::move(block));
   }
 }

@@ -160,13 +160,15 @@ bool counts_up(std::span<const std::string> cells, Index first) {
 }
 
 bool is_usual(std::string_view name, Usual kind) {
-  static constexpr std::array<std::string_view, 5> kNames{
+  static constexpr std::array<std::string_view, 6> kNames{
       " source src from id1 node1 nodea sourceid srcid fromid fromnode fromnodeid sourcenode start startid head child "
       "citing user userid user1 vertex1 protein1 gene1 numericid1 origin sender follower ",
       " target dst dest destination to id2 node2 nodeb targetid dstid toid tonode tonodeid targetnode end endid tail "
       "parent ancestor cited item itemid movieid user2 vertex2 protein2 gene2 numericid2 receiver recipient followee ",
-      " weight weights w value count rating strength score ", " id ids node nodes nodeid name vertex key index word ",
-      " label labels class category group community target split role set "};
+      " weight weights w value count rating strength score ",
+      " id ids node nodes nodeid name vertex key index word ",
+      " label labels class category group community target ",
+      " split role set "};
   std::string word = " ";
   for (const unsigned char letter : lower_case(name.substr(0, 64))) {
     if (std::isalnum(letter) != 0 || letter > 0x7F) word += static_cast<char>(letter);

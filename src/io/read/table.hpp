@@ -10,7 +10,7 @@
 namespace krein::io {
 
 /// What a column's name says it holds.
-enum class Usual : std::uint8_t { kSource, kTarget, kWeight, kId, kLabel };
+enum class Usual : std::uint8_t { kSource, kTarget, kWeight, kId, kLabel, kRole };
 bool is_usual(std::string_view name, Usual kind);
 
 /// Whether the cells are `first`, `first` + 1 and so on, as the names of unnamed columns are.
