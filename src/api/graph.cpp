@@ -133,7 +133,7 @@ Features checked_features(const Vectors& features, Index dim, bool sparse) {
   const View<const float> dense(features.values.data(), is_dense && count > 0 ? count / dim : 0, dim);
   io::require_finite("the features", dense, 0);
   Features rows = is_dense ? Features{dim, false, Matrix<float>(dense)} : checked_sparse(features, dim);
-  io::reshape(rows, dim, sparse);
+  reshape(rows, dim, sparse);
   return rows;
 }
 

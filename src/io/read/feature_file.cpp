@@ -14,26 +14,6 @@ namespace {
 /// Below this share of values that are not zero, a sparse product is the faster one.
 constexpr double kSparseShare = 0.1;
 
-Index count_nonzeros(const Features& features) {
-  if (features.is_sparse) return features.sparse.entries();
-  return std::ranges::count_if(features.dense.flat(), [](float value) { return value != 0; });
-}
-
-/// Keeps the columns whose `moved_to` is not negative, at that place.
-template <class MovedTo>
-Features rearranged(const Features& from, Index dim, bool sparse, const MovedTo& moved_to) {
-  Features to{dim, sparse, Matrix<float>(sparse ? 0 : from.rows(), dim), {}};
-  for (Index row = 0; row < from.rows(); ++row) {
-    from.for_each_nonzero(row, [&](Index column, float value) {
-      const Index place = moved_to(column);
-      if (place >= 0 && sparse) to.sparse.add(static_cast<Node>(place), value);
-      if (place >= 0 && !sparse) to.dense(row, place) = value;
-    });
-    if (sparse) to.sparse.end_row();
-  }
-  return to;
-}
-
 /// All ranks' blocks must have one width and one storage.
 FeatureBlock send_block(Route& route, const FeatureBlock& block) {
   const Features& rows = block.rows;
@@ -104,16 +84,6 @@ class Placed {
 };
 
 }  // namespace
-
-Index reshape(Features& features, Index dim, bool sparse) {
-  if (features.is_sparse == sparse && (sparse ? dim >= features.dim : dim == features.dim)) {
-    features.dim = dim;
-    return 0;
-  }
-  const Index before = count_nonzeros(features);
-  features = rearranged(features, dim, sparse, [dim](Index column) { return column < dim ? column : -1; });
-  return before - count_nonzeros(features);
-}
 
 void compact(Features& features) {
   const auto cells = static_cast<double>(features.rows() * features.dim);

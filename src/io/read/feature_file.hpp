@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "graph/dataset.hpp"
+#include "graph/reshape.hpp"
 #include "io/read/row.hpp"
 
 namespace krein::io {
@@ -51,9 +51,6 @@ struct FeatureFile {
   /// Collective: moves each row to the owner of its node. Nodes without a row get zeros, up to the share allowed.
   Features place(const Nodes& nodes);
 };
-
-/// Makes the rows `dim` wide, and sparse or dense. Returns how many values it cut off that were not zero.
-Index reshape(Features& features, Index dim, bool sparse);
 
 /// Stores dense rows as sparse ones if they are mostly zeros.
 void compact(Features& features);

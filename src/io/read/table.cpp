@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <map>
 
 namespace krein::io {
@@ -84,13 +83,6 @@ Index usual_width(const std::vector<Table::Cells>& rows) {
   return static_cast<Index>(best);
 }
 
-std::vector<std::string> listed(std::string_view list) {
-  Fields items;
-  items.split(list, ',');
-  items.trim_to(0);
-  return {items.begin(), items.end()};
-}
-
 bool has_usual_names(const Table::Cells& row, const TableKind& kind) {
   const auto has = [&](Usual usual) {
     return std::ranges::any_of(row, [&](const std::string& cell) { return is_usual(cell, usual); });
@@ -147,34 +139,7 @@ Decimal choose_decimal(const std::vector<Table::Cells>& rows, char delimiter, co
   return Decimal::kEither;
 }
 
-std::string columns_in_words(const Table::Cells& names, Index width) {
-  std::string text = fmt::format("{} column{}", width, width == 1 ? "" : "s");
-  for (size_t i = 0; i < std::min<size_t>(names.size(), 12); ++i) text += (i == 0 ? ": " : ", ") + quote(names[i]);
-  return text + (names.size() > 12 ? ", ..." : "");
-}
-
 }  // namespace
-
-bool counts_up(std::span<const std::string> cells, Index first) {
-  return std::ranges::all_of(cells, [&](const std::string& cell) { return cell == std::to_string(first++); });
-}
-
-bool is_usual(std::string_view name, Usual kind) {
-  static constexpr std::array<std::string_view, 6> kNames{
-      " source src from id1 node1 nodea sourceid srcid fromid fromnode fromnodeid sourcenode start startid head child "
-      "citing user userid user1 vertex1 protein1 gene1 numericid1 origin sender follower ",
-      " target dst dest destination to id2 node2 nodeb targetid dstid toid tonode tonodeid targetnode end endid tail "
-      "parent ancestor cited item itemid movieid user2 vertex2 protein2 gene2 numericid2 receiver recipient followee ",
-      " weight weights w value count rating strength score ",
-      " id ids node nodes nodeid name vertex key index word ",
-      " label labels class category group community target ",
-      " split role set "};
-  std::string word = " ";
-  for (const unsigned char letter : lower_case(name.substr(0, 64))) {
-    if (std::isalnum(letter) != 0 || letter > 0x7F) word += static_cast<char>(letter);
-  }
-  return kNames[static_cast<size_t>(kind)].find(word + ' ') != std::string_view::npos;
-}
 
 Table::Table(const Input& input, const DataSettings& settings, const TableKind& kind) : name_(input.name()) {
   require_text(input);
@@ -260,30 +225,6 @@ void Table::skip_first_row() {
 std::optional<Index> Table::find(Usual kind) const {
   const auto found = std::ranges::find_if(names, [&](const std::string& name) { return is_usual(name, kind); });
   return found == names.end() ? std::nullopt : std::optional(found - names.begin());
-}
-
-std::vector<Index> select_columns(std::string_view key, std::string_view list, std::string_view file,
-                                  const Table::Cells& names, Index width) {
-  std::vector<Index> columns;
-  for (const std::string& item : listed(list)) {
-    const auto named = std::ranges::find(names, lower_case(item), lower_case);
-    if (named != names.end() && !to_whole_number(item)) {
-      columns.push_back(named - names.begin());
-      continue;
-    }
-    const size_t dash = item.find('-');
-    const std::optional<Index> first = to_whole_number(item.substr(0, dash));
-    const std::optional<Index> last = dash == std::string::npos ? first : to_whole_number(item.substr(dash + 1));
-    if (!first || !last || *first < 1 || *last < *first || *last > width) {
-      fail("{} names the column {}, but {} has {}", key, quote(item), file, columns_in_words(names, width));
-    }
-    for (Index column = *first; column <= *last; ++column) columns.push_back(column - 1);
-  }
-  std::vector<Index> sorted = columns;
-  std::ranges::sort(sorted);
-  if (std::ranges::adjacent_find(sorted) != sorted.end())
-    fail("{} is {}, which names a column twice", key, quote(list));
-  return columns;
 }
 
 std::vector<Index> Table::select(std::string_view key, std::string_view list) const {

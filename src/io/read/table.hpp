@@ -1,20 +1,13 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "io/read/column_names.hpp"
 #include "io/read/row.hpp"
 
 namespace krein::io {
-
-/// What a column's name says it holds.
-enum class Usual : std::uint8_t { kSource, kTarget, kWeight, kId, kLabel, kRole };
-bool is_usual(std::string_view name, Usual kind);
-
-/// Whether the cells are `first`, `first` + 1 and so on, as the names of unnamed columns are.
-bool counts_up(std::span<const std::string> cells, Index first);
 
 /// What is known of a table before looking at it.
 struct TableKind {
@@ -60,10 +53,6 @@ class Table {
 
   std::string name_;
 };
-
-/// The columns that the setting `key` lists: names, numbers from 1, and ranges such as 2-10.
-std::vector<Index> select_columns(std::string_view key, std::string_view list, std::string_view file,
-                                  const Table::Cells& names, Index width);
 
 /// Fails, saying what it is and what to do, if the input is not text in UTF-8 or another superset of ASCII.
 void require_text(const Input& input);
