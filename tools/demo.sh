@@ -21,8 +21,14 @@ mpirun -np 2 krein train configs/wordnet-glosses.yaml --out "$folder/run" --set 
   --edges "$folder/wordnet/edges.tsv" --features "$folder/wordnet/features.svm" --labels "$folder/wordnet/labels.tsv"
 
 echo
-echo "Predicted relatives of synsets that training never saw, from their definitions alone:"
+echo "Predicted relatives of synsets that training never saw, from their definitions alone (* is one in WordNet):"
 krein neighbors "$folder/run" "${unseen[@]}" -k 12 |
-  awk -F '\t' 'NR > 1 { sub(/\.n\.[0-9]+$/, "", $3); printf "%s%s", ($2 == 1 ? "\n" $1 ": " : ", "), $3 } END { print "" }'
+  awk -F '\t' 'NR == FNR { linked[$1, $2] = linked[$2, $1] = "*"; next }
+    FNR > 1 {
+      mark = linked[$1, $3]
+      sub(/\.n\.[0-9]+$/, "", $3)
+      printf "%s%s%s", ($2 == 1 ? "\n" $1 ": " : ", "), $3, mark
+    }
+    END { print "" }' "$folder/wordnet/edges.tsv" -
 echo
 echo "The run is in $folder/run, and the program is build/release/krein."

@@ -5,9 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 PACKAGES = ("h5py", "matplotlib", "sklearn", "yaml")
-ADVICE = """the report needs Python's {missing}, which {python} lacks. Run one of
-  sudo apt-get install python3-h5py python3-matplotlib python3-sklearn python3-yaml
-  python3 -m pip install h5py matplotlib scikit-learn pyyaml"""
+ADVICE = """the report needs Python's {missing}, which {python} lacks. Run
+  python3 -m pip install h5py matplotlib scikit-learn pyyaml
+or, if that Python is the system's,
+  sudo apt-get install python3-h5py python3-matplotlib python3-sklearn python3-yaml"""
 
 
 def main(page: Path, *folders: Path) -> None:

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "graph/ancestors.hpp"
 #include "graph/arcs.hpp"
 #include "graph/fetch.hpp"
 #include "io/load.hpp"
@@ -84,7 +85,7 @@ Dataset assemble(const Comm& comm, const Graph& graph, Settings& settings) {
   DataSettings& data = settings.data;
   if (!data.edges.empty() || !data.features.empty() || !data.nodes.empty())
     fail("the graph is in memory, so data.edges, data.features and data.nodes do not apply");
-  data.directed.otherwise(false);
+  data.directed.otherwise(data.ancestors);
   if (data.bipartite && *data.directed) fail("the edges of a bipartite graph have no direction");
   const bool signed_weights = settings.loss.kind.is("gaussian");
   const Index dim = comm.max(static_cast<Index>(std::min<size_t>(graph.features.dim, io::kMaxFeatures + 1)));
@@ -118,6 +119,7 @@ Dataset assemble(const Comm& comm, const Graph& graph, Settings& settings) {
   const io::MergeRules rules{!dataset.directed, true, signed_weights};
   dataset.edges = io::Assembly(comm, std::move(blocks), nodes.total(), nodes.total(), rules).build(nodes.partition);
   dataset.weighted = comm.any(!dataset.edges.values.empty());
+  if (data.ancestors) link_to_ancestors(comm, dataset);
   if (dim > 0) dataset.features = place_features(comm, graph, features, nodes);
   if (!data.labels.empty()) dataset.labels = io::load_labels(comm, data.labels, data, nodes);
   dataset.roles.assign(nodes.owned().size(), Role::kTrain);

@@ -10,7 +10,8 @@ namespace {
 Settings overridden(std::vector<config::Assignment> assignments, const std::vector<std::string>& overrides) {
   for (const std::string& text : overrides) {
     const std::string& key = assignments.emplace_back(config::parse_option(text)).key;
-    const bool is_the_models = key == "data.directed" || key == "data.bipartite" || key == "data.scaling";
+    const bool is_the_models =
+        key == "data.directed" || key == "data.bipartite" || key == "data.ancestors" || key == "data.scaling";
     if (is_the_models || (key != "threads" && !key.starts_with("data.")))
       fail("--set {}: a trained model takes only threads, and the data.* settings that say how to read a file", text);
   }

@@ -37,6 +37,8 @@ std::vector<Field> fields(Settings& s) {
      "Whether an edge points from its first node to its second. Auto: only if the file says so."},
     {"data.bipartite", &s.data.bipartite, "false", {},
      "Whether the two columns are separate id spaces, such as users and items."},
+    {"data.ancestors", &s.data.ancestors, "false", {},
+     "For a taxonomy of rows of child and parent: whether each node is linked to all its ancestors. Implies directed."},
     {"data.weighted", &s.data.weighted, "auto", {},
      "Whether edges have weights. Auto: if the file has a third column, or values named weight."},
     {"data.scaling", &s.data.scaling, "auto", one_of({"none", "standardize", "log", "tfidf", "unit"}),

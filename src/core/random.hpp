@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
-#include <numbers>
 
 #include "core/types.hpp"
 
@@ -50,11 +48,6 @@ class Random {
 
   /// In [-bound, bound).
   float symmetric(double bound) { return static_cast<float>(((2 * uniform()) - 1) * bound); }
-
-  double normal() {
-    const double radius = std::sqrt(-2 * std::log1p(-uniform()));
-    return radius * std::cos(2 * std::numbers::pi * uniform());
-  }
 
  private:
   static constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15ULL;

@@ -51,6 +51,7 @@ struct DataSettings {
   Path nodes;
   Auto<bool> directed;
   bool bipartite{};
+  bool ancestors{};
   Auto<bool> weighted;
   Auto<std::string> scaling;
 

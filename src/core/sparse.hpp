@@ -41,6 +41,13 @@ struct SparseRows {
   }
   void end_row() { offsets.push_back(std::ssize(columns)); }
 
+  /// Ends a row without values as a set: ascending and distinct.
+  void end_row_sorted() {
+    std::sort(columns.begin() + entries(), columns.end());
+    columns.erase(std::unique(columns.begin() + entries(), columns.end()), columns.end());
+    end_row();
+  }
+
   void append_row_of(const SparseRows& source, Index row) {
     const Index count = source.degree(row);
     // `insert` would copy one number at a time, since a `Buffer` has an allocator of its own.

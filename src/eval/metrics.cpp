@@ -87,9 +87,7 @@ void rank_round(const Comm& comm, const Embedding& embedding, const Question& qu
     std::ranges::copy(question.wanted->row(row), std::back_inserter(known.columns));
     for (const SparseRows* edges : question.known)
       std::ranges::copy(edges->row(row), std::back_inserter(known.columns));
-    std::sort(known.columns.begin() + known.entries(), known.columns.end());
-    known.columns.erase(std::unique(known.columns.begin() + known.entries(), known.columns.end()), known.columns.end());
-    known.end_row();
+    known.end_row_sorted();
   }
   scan.ask(row_pointers(embedding.source, rows));
   const Bars<Real> bars(comm, scan, scan.localize(wanted));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/log.hpp"
+#include "graph/ancestors.hpp"
 #include "graph/repartition.hpp"
 #include "io/graph_file.hpp"
 #include "io/lists.hpp"
@@ -198,11 +199,17 @@ Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts) {
     fail("data.bipartite and data.directed are both true, but the edges of a bipartite graph have no direction");
   }
   require_one_standard_input(settings);
+  if (data.ancestors && !data.bipartite) settings.data.directed.otherwise(true);
   EdgeCounts unwanted;
   if (counts == nullptr) counts = &unwanted;
   Input input(comm, data.edges);
   Dataset dataset =
       is_hdf5(input) ? load_stored(input, settings, *counts) : assemble_graph(input, data.features, settings, *counts);
+  if (data.ancestors) {
+    link_to_ancestors(comm, dataset);
+    counts->kept = comm.sum(dataset.edges.entries());
+    note("  {} edges once each node is linked to all its ancestors", format_count(counts->kept));
+  }
   if (!data.labels.empty()) dataset.labels = load_labels(comm, data.labels, data, dataset.nodes);
   if (settings.split.file.empty()) {
     dataset.roles.assign(dataset.nodes.owned().size(), Role::kTrain);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "comm/route.hpp"
 #include "core/random.hpp"
 #include "graph/dataset.hpp"

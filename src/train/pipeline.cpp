@@ -169,7 +169,7 @@ class Pipeline {
     const auto positive = std::ranges::count_if(model.similarity->lambda, [](float weight) { return weight > 0; });
     const auto negative = std::ranges::count_if(model.similarity->lambda, [](float weight) { return weight < 0; });
     summary_["signature"] = {{"positive", positive}, {"negative", negative}};
-    note("signature: {} positive and {} negative lambdas", positive, negative);
+    note("signature: {} positive and {} negative lambdas; negative ones link unlike nodes", positive, negative);
   }
 
   /// The test edges if there are any, and otherwise reconstruction, unless validation has said enough.

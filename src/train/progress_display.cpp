@@ -49,7 +49,7 @@ void describe_plan(const Comm& comm, const Settings& s, const Dataset& dataset, 
     return fmt::format("{} nodes with {}", format_count(comm.sum<Index>(std::ranges::count(dataset.roles, role))),
                        count);
   };
-  if (*s.split.kind == "none") {
+  if (*s.split.kind != "nodes" && !comm.any(held.valid.entries() + held.test.entries() > 0)) {
     note("held out: nothing");
   } else {
     const std::string valid = amount(Role::kValid, held.valid);

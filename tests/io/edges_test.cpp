@@ -19,6 +19,18 @@ std::string refused(const std::string& text, const std::vector<std::string>& set
 const std::string kPath = "1:2,|2:1,3,|3:2,|";
 const std::string kWeighted = "1:2*0.5,|2:1*0.5,3*4,|3:2*4,|";
 
+TEST_CASE("names with blanks and numbers do not hide the commas between them") {
+  CHECK(edges_text(load({edges_file("child,parent\nB 1,B\nB 1 1,B 1\n")})) == "B:B 1,|B 1:B,B 1 1,|B 1 1:B 1,|");
+}
+
+TEST_CASE("a taxonomy of parents gains every ancestor, and one that is none is refused") {
+  const auto closed = [](const std::string& text) { return load({edges_file(text)}, {"data.ancestors=true"}); };
+  CHECK(edges_text(closed("d b\nd c\nb a\nc a\ne d\nx y\n")) == "a:|b:a,|c:a,|d:a,b,c,|e:a,b,c,d,|x:y,|y:|");
+  CHECK_SAYS(failure_of([&] { closed("a b\nb c\nc a\nd a\n"); }), "a cycle");
+  CHECK_SAYS(failure_of([&] { closed("a b 2\n"); }), "data.weighted=false");
+  CHECK_SAYS(refusal({edges_file("a b\n")}, {"data.ancestors=true", "data.directed=false"}), "data.directed");
+}
+
 TEST_CASE("ids are opaque text, numbered shortest first") {
   const std::string long_id(5000, 'x');
   const Dataset dataset =

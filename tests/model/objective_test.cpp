@@ -1,5 +1,7 @@
 #include "model/objective.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "eval/embedding.hpp"

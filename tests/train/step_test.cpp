@@ -1,5 +1,7 @@
 #include "train/step.hpp"
 
+#include <cmath>
+
 #include "kernel/neural.hpp"
 #include "support/formulas.hpp"
 #include "support/graphs.hpp"

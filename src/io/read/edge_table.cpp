@@ -71,7 +71,9 @@ EdgeTable::EdgeTable(const Input& input, const DataSettings& data)
     }
     return;
   }
-  dialect.ragged_advice = "; for a list of each node's neighbours, set data.format=adjacency";
+  dialect.ragged_advice =
+      "; for a list of each node's neighbours, set data.format=adjacency; if the columns are cut wrongly, set "
+      "data.delimiter";
   dialect.width = std::max<Index>(dialect.width, 2);
   const bool unweighted = data.weighted.is_set() && !*data.weighted;
   if (!data.columns.empty()) {

@@ -84,7 +84,8 @@ class Row : public Fields {
 
   /// Fails if it is empty.
   std::string_view id(Index column) const {
-    if ((*this)[column].empty()) refuse("column {} is empty", column + 1);
+    if ((*this)[column].empty())
+      refuse("column {} is empty; leave out a row that has nothing there, such as a root's", column + 1);
     return (*this)[column];
   }
 

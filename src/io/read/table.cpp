@@ -53,6 +53,8 @@ bool hides_columns(std::string_view field, bool may_have_id) {
   return words.size() > 1 && std::all_of(words.begin() + (has_id ? words.size() - 2 : 0), words.end(), is_numeric);
 }
 
+bool may_be_decimal(std::string_view after_comma) { return is_numeric(after_comma.substr(0, 1)); }
+
 /// A delimiter fits if it splits most rows, and hides no columns.
 char choose_delimiter(const std::vector<Line>& lines, const TableKind& kind) {
   if (kind.delimiter.is_set()) return std::ranges::find(kDelimiters, *kind.delimiter, &Delimiter::name)->letter;
@@ -65,7 +67,8 @@ char choose_delimiter(const std::vector<Line>& lines, const TableKind& kind) {
       fields.split(line.text, letter);
       const bool splits = fields.size() > 1 && (letter != kBlanks || !kind.one_column || is_numeric(fields[0]));
       if (splits) votes += &line == &lines.back() ? 3 : 2;
-      for (const std::string_view field : fields) hides = hides || hides_columns(field, splits && letter != '\t');
+      const bool may_have_id = splits && letter != '\t' && (letter != ',' || may_be_decimal(fields[1]));
+      for (const std::string_view field : fields) hides = hides || hides_columns(field, may_have_id);
     }
     if (votes > lines.size() && (!hides || letter == kBlanks)) return letter;
   }
