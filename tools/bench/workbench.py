@@ -54,6 +54,7 @@ class Workbench:
     program: Path
     scorer: Path | None
     scratch: Path
+    wrapper: list[str] = field(default_factory=list)  # a command that Krein runs under
     results: dict[Hashable, Any] = field(default_factory=dict)
     serial: Iterator[int] = field(default_factory=count)
 
@@ -84,7 +85,7 @@ class Workbench:
         launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", ranks] if ranks > 1 else []
         if ranks > CORES:
             launcher += ["--bind-to", "none", "--mca", "mpi_yield_when_idle", 1]
-        return self.execute(*launcher, *command)
+        return self.execute(*launcher, *self.wrapper, *command)
 
     def train(self, inputs: tuple[object, ...], recipe: str, ranks: int = 1) -> Run:
         """Several ranks get one thread each."""

@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=GRAPHS)
     parser.add_argument("--ranks", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--krein", type=Path, default=TOOLS.parent / "build/release/krein", help="the program")
+    parser.add_argument("--avx2", action="store_true", help="hide AVX-512 from Krein, but not from the floors")
     options = parser.parse_args()
 
     def wanted(name: str) -> bool:
@@ -29,6 +30,8 @@ def main() -> None:
     cells: dict[str, dict[tuple[str, int], str]] = {}
     with TemporaryDirectory(prefix="krein-sweep-") as scratch:
         bench = Workbench(options.data.resolve(), options.krein.resolve(), None, Path(scratch))
+        if options.avx2:
+            bench.wrapper = ["env", "ONEDNN_MAX_CPU_ISA=AVX2", f"LD_PRELOAD={bench.program.parent}/libkrein_avx2.so"]
         for (graph, ranks), kind in product(columns, work.KINDS):
             try:
                 for name, seconds, floor in kind(bench, graph, ranks, wanted):
