@@ -101,6 +101,9 @@ SCALE = [
     Case("ranks-quality", "AUC on dblp-coauthor at 4 and 8 ranks; five seeds at one", (10, 5),
          (krein.repeated, "dblp-coauthor", "quick/dblp-coauthor", (1,), (4, 8)),
          (krein.repeated, "dblp-coauthor", "quick/dblp-coauthor", (1, 2, 3, 4, 5), (1,)), [WITHIN_SEED_SPREAD]),
+    Case("placement", "com-dblp on four ranks, long enough to be placed by community; too short to be", (20, 10),
+         (krein.timed, "com-dblp", "com-dblp train.passes=6", 4), (krein.timed, "com-dblp", "com-dblp", 4),
+         [ratio("bytes_per_step", 0.9, upper=True)]),
     Case("rmat", "R-MAT, 100 million edges, K=64; a tenth of it", (60, 8),
          LARGE_RMAT, SMALL_RMAT,
          [at_least("edges_loaded_per_second", 1e7), at_most("peak_over_tables_and_adjacency", 1.3),
@@ -121,11 +124,9 @@ WALKS = [
            (krein.table, graph, f"blogcatalog method=node2vec walk.p={p} walk.q={q}"),
            (peer.table, graph, "node2vec", p, q), [*SAME_F1, sooner(15)])
       for graph, p, q, seconds in (("ppi", 4, 1, (4, 19)), ("blogcatalog", 0.25, 0.25, (8, 75)))),
-    *(Case(name, f"DeepWalk on tables that do not fit the cache; gensim with {walks} of its 10 walks a node", seconds,
-           (krein.table, "com-dblp", recipe), (peer.table, "com-dblp", "deepwalk", walks),
-           [ahead("mrr"), sooner(10)], slow=True)
-      for name, walks, recipe, seconds in (("deepwalk-com-dblp", 10, "blogcatalog", (150, 2400)),
-                                           ("one-walk-com-dblp", 1, "blogcatalog train.passes=1", (25, 240)))),
+    Case("deepwalk-com-dblp", "no setting but the method, on tables that do not fit the cache; gensim", (40, 1900),
+         (krein.table, "com-dblp", "method=deepwalk"), (peer.table, "com-dblp", "deepwalk", 10),
+         [ahead("mrr"), sooner(10)], slow=True),
 ]
 
 CLASSICAL = [
