@@ -34,12 +34,15 @@ void require_same(const Comm& comm, const std::string& mine, std::string_view wh
 
 Vectors published(const Similarity& similarity, View<const float> outputs) {
   const Similarity::Shape& shape = similarity.shape;
-  Vectors vectors{static_cast<size_t>(shape.published)};
-  std::vector<double> row(shape.published + shape.variances);
-  for (Index i = 0; i < outputs.rows; ++i) {
-    similarity.publish(outputs.row(i).first(shape.width), row);
-    vectors.values.insert(vectors.values.end(), row.begin(), row.begin() + shape.published);
-  }
+  Vectors vectors{static_cast<size_t>(shape.published), std::vector<float>(outputs.rows * shape.published)};
+  const View<float> out(vectors.values.data(), outputs.rows, shape.published);
+  parallel_ranges(outputs.rows, [&](Range rows, int /*thread*/) {
+    std::vector<double> row(shape.published + shape.variances);
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      similarity.publish(outputs.row(i).first(shape.width), row);
+      kernel::convert(out.row(i), row);
+    }
+  });
   return vectors;
 }
 

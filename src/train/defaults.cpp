@@ -24,8 +24,10 @@ void choose_for_walks(const Census& census, Settings& s) {
   s.walk.length.otherwise(3 * *s.walk.window);
   s.loss.kind.otherwise("logistic");
   s.loss.negative_weight.otherwise(5);
-  s.sample.group.otherwise(s.sample.negatives.is_set() && !s.walk.hierarchical ? *s.sample.negatives + 1 : 16);
-  s.sample.batch.otherwise(*s.sample.group * power_of_two(census.nodes / 1000, 8, 256));
+  // The tree's forks make some twenty rows of each position, and a group's rows should stay in the cache.
+  if (s.walk.hierarchical) s.sample.group.otherwise(2);
+  s.sample.group.otherwise(s.sample.negatives.is_set() ? *s.sample.negatives + 1 : 16);
+  s.sample.batch.otherwise(*s.sample.group * power_of_two(census.nodes / 1000, s.walk.hierarchical ? 64 : 8, 256));
   s.sample.batch = round_up(*s.sample.batch, *s.sample.group);
   s.sample.negatives = s.walk.hierarchical ? 0 : *s.sample.group - 1;
   s.sample.power = 1;
