@@ -28,6 +28,12 @@ struct PerPair {
   PairValues values() const { return {{observed, negatives.data}, negatives}; }
 };
 
+/// With the zeros that pad its rows, up to a whole AVX2 vector: without masked loads a ragged one takes thrice as long.
+template <class Real>
+View<Real> padded(const Matrix<Real>& lifts) {
+  return {lifts.data, lifts.rows, round_up(lifts.cols, 32 / sizeof(Real)), lifts.stride};
+}
+
 template <class Real>
 class LiftedObjective final : public Objective {
  public:
@@ -75,14 +81,14 @@ class LiftedObjective final : public Objective {
 
   void multiply(const Block& block, PerPair<Real>& out) {
     out.fit(block);
-    kernel::listed_products(observed(block, out), left_, right_, out.observed);
+    kernel::listed_products(observed(block, out), padded(left_), padded(right_), out.observed);
     if (block.negatives.members < kLeastMembersForProduct) {
       list_negatives(block);
-      kernel::listed_products(listed(out), left_, right_, out.negatives.data);
+      kernel::listed_products(listed(out), padded(left_), padded(right_), out.negatives.data);
       return;
     }
     each_group(block, [&](const auto& anchors, const auto& negatives) {
-      kernel::gemm(anchors(left_), kernel::transposed(negatives(right_)), anchors(out.negatives));
+      kernel::gemm(anchors(padded(left_)), kernel::transposed(negatives(padded(right_))), anchors(out.negatives));
     });
   }
 
@@ -102,16 +108,16 @@ class LiftedObjective final : public Objective {
 
   void multiply_back(const Block& block, const PerPair<Real>& d) {
     std::fill_n(d_right_.data, d_right_.rows * d_right_.stride, Real{0});
-    kernel::sparse_product(observed(block, d), right_, d_left_);
-    kernel::add_transposed_product(observed(block, d), left_, d_right_);
+    kernel::sparse_product(observed(block, d), padded(right_), padded(d_left_));
+    kernel::add_transposed_product(observed(block, d), padded(left_), padded(d_right_));
     if (block.negatives.members < kLeastMembersForProduct) {
-      kernel::sparse_product(listed(d), right_, d_left_, true);
-      kernel::add_transposed_product(listed(d), left_, d_right_);
+      kernel::sparse_product(listed(d), padded(right_), padded(d_left_), true);
+      kernel::add_transposed_product(listed(d), padded(left_), padded(d_right_));
       return;
     }
     each_group(block, [&](const auto& anchors, const auto& negatives) {
-      kernel::gemm(anchors(d.negatives), negatives(right_), anchors(d_left_), true);
-      kernel::gemm(kernel::transposed(anchors(d.negatives)), anchors(left_), negatives(d_right_), true);
+      kernel::gemm(anchors(d.negatives), negatives(padded(right_)), anchors(padded(d_left_)), true);
+      kernel::gemm(kernel::transposed(anchors(d.negatives)), anchors(padded(left_)), negatives(padded(d_right_)), true);
     });
   }
 
