@@ -28,8 +28,8 @@ struct Sums {
     double wrong = 0;
     double found = 0;
     kernel::Tally tally;
-    for (auto step = tallies.rbegin(); step != tallies.rend(); ++step) {
-      tally += *step;
+    for (Index bar = std::ssize(tallies) - 1; bar >= 0; --bar) {
+      tally += tallies[bar];
       found += 1;
       const auto ahead = static_cast<double>(tally.at_least);
       wrong += (static_cast<double>(tally.above) + ahead) / 2;

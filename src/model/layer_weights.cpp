@@ -37,7 +37,9 @@ void LayerWeights::update(const Update& update, Network& network) {
     parameters_[0].touch(touched_);
   }
   for (size_t layer = 0; layer < layers_.size(); ++layer)
-    parameters_[layer].update(update, [&](const TakeTile& take) { network.weight_gradient(layer, touched_, take); });
+    network.weight_gradient(layer, touched_, parameters_[layer].take_tiles(update));
+  comm_.barrier();  // so that waiting for a slower rank is not counted as communicating
+  for (Parameter& parameter : parameters_) parameter.update(update);
 }
 
 void LayerWeights::list_tensors(Tensors& tensors) const {

@@ -56,26 +56,21 @@ void Parameter::descend(kernel::AdamStep step, Range rows, Range cols, View<cons
   }
 }
 
+TakeTile Parameter::take_tiles(const Update& update) {
+  has_stepped_ = comm_.is_alone();
+  return [this, step = adam_step(update)](Range rows, Range cols, View<const float> tile) {
+    has_stepped_ ? descend(step, rows, cols, tile) : gradient_.slice(rows).columns(cols).copy_from(tile);
+  };
+}
+
 void Parameter::update(const Update& update) {
+  if (std::exchange(has_stepped_, false)) return;
   const Range mine = reduce();
   parallel_ranges(mine.size(), [&, step = adam_step(update)](Range piece, int /*thread*/) {
-    const Range rows = piece - (-mine.begin);
+    const Range rows = {mine.begin + piece.begin, mine.begin + piece.end};
     descend(step, rows, {0, value_.cols}, gradient_.slice(rows));
   });
   if (!comm_.is_alone()) share(mine);
-}
-
-void Parameter::update(const Update& update, const std::function<void(const TakeTile&)>& produce) {
-  if (comm_.is_alone()) {
-    produce([this, step = adam_step(update)](Range rows, Range cols, View<const float> tile) {
-      descend(step, rows, cols, tile);
-    });
-    return;
-  }
-  produce(
-      [this](Range rows, Range cols, View<const float> tile) { gradient_.slice(rows).columns(cols).copy_from(tile); });
-  comm_.barrier();  // so that waiting for a slower rank is not counted as communicating
-  this->update(update);
 }
 
 void Parameter::share(Range mine) {

@@ -24,12 +24,12 @@ class Parameter {
   /// are, so a step over very wide sparse features costs what it touches.
   void touch(std::span<const Node> rows);
 
-  /// Sums `gradient()` over the ranks, and steps along it. Collective.
-  void update(const Update& update);
+  /// Takes the gradient in tiles instead. A rank that is alone steps along each at once, and so never writes it to
+  /// memory.
+  TakeTile take_tiles(const Update& update);
 
-  /// The same for a gradient that `produce` hands over in tiles. A rank that is alone steps along each at once, and so
-  /// never writes the gradient to memory.
-  void update(const Update& update, const std::function<void(const TakeTile&)>& produce);
+  /// Sums the gradient over the ranks and steps along it, unless that is done. Collective.
+  void update(const Update& update);
 
   void list_tensors(Tensors& tensors) const;
 
@@ -49,6 +49,7 @@ class Parameter {
   Matrix<float> mean_;  ///< Adam's moments, for this rank's slice
   Matrix<float> square_;
   bool is_partial_ = false;
+  bool has_stepped_ = false;
   Buffer<Node> touched_;
   std::vector<Index> offsets_;  ///< of each rank's slice in the gradient, in numbers
 };

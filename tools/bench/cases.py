@@ -35,7 +35,7 @@ class Case:
 
 
 PAPER = "paper/wips model.dim=100"
-BRIEFLY = "train.steps=300 validate.every=300 validate.queries=100 evaluate.queries=0"
+BRIEFLY = "train.steps=1500 validate.every=1500 validate.queries=100 evaluate.queries=0"
 PAPER_STEPS = f"{PAPER} {BRIEFLY}"
 PAPER_AUC = {"dblp-coauthor": 93.3, "wordnet-words": 93.2}  # what that recipe reaches on the graph's split
 MDS = f"method=mds model.dim=2 {ALL_EDGES}"

@@ -14,7 +14,9 @@ ALL_EDGES = "split.kind=none evaluate.queries=0"
 
 
 def timing(run: Run) -> Figures:
-    rates: Figures = {key: run.final[key] for key in ("edges_per_second", "gflops", "bytes_per_step") if key in run.final}
+    rates: Figures = {
+        key: run.final[key] for key in ("edges_per_second", "gflops", "bytes_per_step") if key in run.final
+    }
     return {"seconds": run.process.seconds, **rates}
 
 

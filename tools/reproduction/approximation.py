@@ -95,7 +95,9 @@ class Problem:
         self.plane_pairs = write_rows(folder / "plane.tsv", ((node, origin) for node in range(count, len(x))))
         self.data = {
             "data.edges": write_rows(folder / "pairs.tsv", zip(left, right, values / spread, strict=True)),
-            "data.features": write_rows(folder / "x.tsv", [("id", *"abcde"), *((i, *row) for i, row in enumerate(SHRINK * x))]),
+            "data.features": write_rows(
+                folder / "x.tsv", [("id", *"abcde"), *((i, *row) for i, row in enumerate(SHRINK * x))]
+            ),
             "split.file": write_rows(folder / "split.tsv", enumerate(roles)),
         }
 

@@ -19,7 +19,9 @@ ADAM_BYTES = 24  # for a weight: it and its two moments, read and written
 
 def operations(bench: Workbench, count: float, precision: str = "float") -> float:
     rates = bench.once(peer_side.product)
-    return float(count / 1e9 / {"bf16": rates["peak_gflops"], "float": rates["gflops"], "double": rates["gflops"] / 2}[precision])
+    return float(
+        count / 1e9 / {"bf16": rates["peak_gflops"], "float": rates["gflops"], "double": rates["gflops"] / 2}[precision]
+    )
 
 
 def memory(bench: Workbench, size: float) -> float:
@@ -43,7 +45,9 @@ def words(bench: Workbench, path: Path) -> float:
     return bench.execute("wc", "--words", path, environment=os.environ | {"LC_ALL": "C"}).seconds / CORES
 
 
-def files(bench: Workbench, text: Iterable[Path] = (), read: Iterable[Path] = (), written: Iterable[Path] = ()) -> float:
+def files(
+    bench: Workbench, text: Iterable[Path] = (), read: Iterable[Path] = (), written: Iterable[Path] = ()
+) -> float:
     """Text is split into words, other files are copied into memory, and what is written is synced."""
     parsing = sum(bench.once(words, path) for path in text)
     copying = memory(bench, 2 * sum(path.stat().st_size for path in read))

@@ -44,9 +44,14 @@ def features(bench: Workbench, graph: str, kind: str) -> Path:
     if kind == "dense":
         rows = random.integers(-999, 1000, (len(names), width)) / 1000
         header = ["id", *(f"x{column}" for column in range(width))]
-        return write_rows(bench.new_path("dense.tsv"), [header, *([name, *row] for name, row in zip(names, rows.tolist(), strict=True))])
+        return write_rows(
+            bench.new_path("dense.tsv"),
+            [header, *([name, *row] for name, row in zip(names, rows.tolist(), strict=True))],
+        )
     words = 1 + random.zipf(1.2, (len(names), count)) % 2**31 * 2654435761 % width
-    cells = ([name, *(f"{word}:1" for word in sorted(set(row)))] for name, row in zip(names, words.tolist(), strict=True))
+    cells = (
+        [name, *(f"{word}:1" for word in sorted(set(row)))] for name, row in zip(names, words.tolist(), strict=True)
+    )
     return write_rows(bench.new_path(f"{kind}.svm"), cells)
 
 

@@ -42,7 +42,8 @@ void time_calls(const char* edges, const std::vector<std::string>& settings) {
   std::vector<std::pair<std::string, std::string>> pairs;
   for (const krein::Edge& edge : graph.edges) pairs.emplace_back(edge.source, edge.target);
   const std::vector<std::string>& ids = graph.feature_ids;
-  const std::vector<std::string> queries(ids.begin(), ids.begin() + std::min<long>(kQueries / ranks, std::ssize(ids)));
+  std::vector<std::string> queries = ids;
+  queries.resize(std::min(kQueries / ranks, ids.size()));
 
   std::string json;
   const auto time = [&](const std::string& name, double operations, double bytes, const auto& call) {

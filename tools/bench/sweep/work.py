@@ -48,7 +48,12 @@ def budget(bench: Workbench, graph: str, kind: str, recipe: str) -> str:
 def steps(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iterator[Timing]:
     for kind, recipe in MODELS if graph in FULL_SWEEP else SHAPES:
         if wanted(name := f"steps {recipe} {kind}".strip()):
-            yield name, *floors.steps(bench, train(bench, graph, kind, f"{PLAIN} {budget(bench, graph, kind, recipe)} {recipe}", ranks))
+            yield (
+                name,
+                *floors.steps(
+                    bench, train(bench, graph, kind, f"{PLAIN} {budget(bench, graph, kind, recipe)} {recipe}", ranks)
+                ),
+            )
 
 
 def solvers(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iterator[Timing]:
@@ -114,7 +119,11 @@ def whole_runs(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iter
     yield "report", bench.krein("report", run.folder, "--out", bench.new_path("page.html"), ranks=ranks).seconds, None
     grid = bench.new_path("grid.yaml")
     grid.write_text("tune: {model.dim: [8, 16]}\ntrain: {steps: 100}\n")
-    yield "tune", bench.krein("tune", grid, "--edges", edges, "--out", bench.new_path("tune"), ranks=ranks).seconds, None
+    yield (
+        "tune",
+        bench.krein("tune", grid, "--edges", edges, "--out", bench.new_path("tune"), ranks=ranks).seconds,
+        None,
+    )
     made = "dataset", "rmat", "--nodes", 700_000, "--edges", 2_000_000, "--out", bench.new_path("rmat.tsv")
     if graph == "rmat":
         yield "dataset rmat", bench.krein(*made, ranks=ranks).seconds, None
