@@ -19,8 +19,9 @@ std::string refused(const std::string& text, const std::vector<std::string>& set
 const std::string kPath = "1:2,|2:1,3,|3:2,|";
 const std::string kWeighted = "1:2*0.5,|2:1*0.5,3*4,|3:2*4,|";
 
-TEST_CASE("names with blanks and numbers do not hide the commas between them") {
-  CHECK(edges_text(load({edges_file("child,parent\nB 1,B\nB 1 1,B 1\n")})) == "B:B 1,|B 1:B,B 1 1,|B 1 1:B 1,|");
+TEST_CASE("names with blanks and numbers do not hide the delimiters between them") {
+  for (const std::string text : {"child,parent\nB 1,B\nB 1 1,B 1\n", "B 1;B\nB 1 1;B 1\n"})
+    CHECK(edges_text(load({edges_file(text)})) == "B:B 1,|B 1:B,B 1 1,|B 1 1:B 1,|");
 }
 
 TEST_CASE("a taxonomy of parents gains every ancestor, and one that is none is refused") {

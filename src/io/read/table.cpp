@@ -67,7 +67,7 @@ char choose_delimiter(const std::vector<Line>& lines, const TableKind& kind) {
       fields.split(line.text, letter);
       const bool splits = fields.size() > 1 && (letter != kBlanks || !kind.one_column || is_numeric(fields[0]));
       if (splits) votes += &line == &lines.back() ? 3 : 2;
-      const bool may_have_id = splits && letter != '\t' && (letter != ',' || may_be_decimal(fields[1]));
+      const bool may_have_id = splits && letter == ',' && may_be_decimal(fields[1]);
       for (const std::string_view field : fields) hides = hides || hides_columns(field, may_have_id);
     }
     if (votes > lines.size() && (!hides || letter == kBlanks)) return letter;
