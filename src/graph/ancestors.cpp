@@ -45,8 +45,9 @@ void link_to_ancestors(const Comm& comm, Dataset& dataset) {
   for (Index levels = count_levels(comm, dataset, parents); levels > 1; --levels) {
     Buffer<Index> counts(edges.rows());
     for (Index row = 0; row < edges.rows(); ++row) counts[row] = ancestors.degree(row);
-    counts = fetch_values(comm, dataset.nodes.partition, counts, edges.columns);
-    if (comm.sum(std::reduce(counts.begin(), counts.end())) > kMostInherited * dataset.nodes.total())
+    Buffer<Index> above(parents.size());
+    parents.rows<Index>(as_column(counts), as_column(above));
+    if (comm.sum(std::reduce(above.begin(), above.end())) > kMostInherited * dataset.nodes.total())
       fail("data.ancestors: a node inherits more than {} ancestors on average, which is no taxonomy", kMostInherited);
     parents.ragged(ancestors, inherited);
     ancestors.clear();

@@ -35,8 +35,8 @@ HWY_FLATTEN void Tiled(Factor<T> a, View<const T> b, View<T> c, bool add) {
   // Four rows of sums and one of b must fit the registers, of which AVX2 has 16.
   for_strips<T, (sizeof(Vector<T>) >= 64 ? 4 : 3)>(c.cols, [=](Index at, auto strip) HWY_ATTR {
     const Range columns{at, c.cols};
-    constexpr int kRows =
-        decltype(strip)::kSize == 1 ? 8 : 4;  // eight sums in flight hide the latency of a multiply-add
+    // Eight sums in flight hide the latency of a multiply-add.
+    constexpr int kRows = decltype(strip)::kSize == 1 ? 8 : 4;
     Index row = 0;
     for (; row + kRows <= c.rows; row += kRows)
       tile<kRows>(a.slice({row, c.rows}), b.columns(columns), c.slice({row, c.rows}).columns(columns), add, strip);

@@ -28,7 +28,7 @@ struct PerPair {
   PairValues values() const { return {{observed, negatives.data}, negatives}; }
 };
 
-/// With the zeros that pad its rows, up to a whole AVX2 vector: without masked loads a ragged one takes thrice as long.
+/// With the zeros that pad its rows, up to a whole AVX2 vector: without masked loads a ragged one is much slower.
 template <class Real>
 View<Real> padded(const Matrix<Real>& lifts) {
   return {lifts.data, lifts.rows, round_up(lifts.cols, 32 / sizeof(Real)), lifts.stride};

@@ -13,7 +13,7 @@ using Order = Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, Index>;
 /// Keeps the Laplacian invertible: above the rounding of its pivots, and below the eigenvalues of any but vast graphs.
 constexpr double kShift = 1e-12;
 
-/// Entries of the factor for each of the Laplacian's. A square mesh of a million nodes has about nine.
+/// Entries of the factor for each of the Laplacian's.
 constexpr Index kMostFill = 16;
 
 /// Walks up the elimination tree from each entry of an upper triangle (Davis 2006, section 4.1), but unlike Eigen's
