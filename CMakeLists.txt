@@ -19,7 +19,7 @@ find_package(CLI11 CONFIG REQUIRED)
 add_library(krein_internal INTERFACE)
 target_include_directories(krein_internal INTERFACE src include)
 target_compile_features(krein_internal INTERFACE cxx_std_20)
-target_compile_options(krein_internal INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno)
+target_compile_options(krein_internal INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math)
 # GCC 12 sees overlaps that are not there inside std::string (GCC bug 105329).
 target_compile_options(krein_internal INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_compile_definitions(krein_internal INTERFACE KREIN_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
@@ -46,6 +46,8 @@ target_include_directories(krein INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_compile_features(krein INTERFACE cxx_std_20)
 # Highway's other targets only cost build time, and its scalable vectors cannot be kept in arrays.
 target_compile_definitions(krein PRIVATE "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_BASELINE_TARGETS|HWY_EMU128|HWY_SCALAR))")
+
+include(cmake/Cuda.cmake)
 
 add_executable(krein_program ${program_sources})
 set_target_properties(krein_program PROPERTIES OUTPUT_NAME krein)

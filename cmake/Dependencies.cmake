@@ -5,19 +5,17 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(TBB CONFIG REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(Boost CONFIG REQUIRED COMPONENTS graph iostreams)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
-find_package(pugixml CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+include("${CMAKE_CURRENT_LIST_DIR}/Readers.cmake")
 
 set(KREIN_LIBRARIES
-    MPI::MPI_CXX HDF5::HDF5 Boost::graph Boost::iostreams PkgConfig::isal Eigen3::Eigen pugixml::pugixml
+    MPI::MPI_CXX HDF5::HDF5 ${KREIN_READER_LIBRARIES} Eigen3::Eigen
     PkgConfig::highway PkgConfig::xxhash OpenMP::OpenMP_CXX TBB::tbb fmt::fmt)
 if(TARGET yaml-cpp::yaml-cpp)
   list(APPEND KREIN_LIBRARIES yaml-cpp::yaml-cpp)

@@ -17,7 +17,7 @@ install(DIRECTORY include/krein TYPE INCLUDE COMPONENT library)
 install(EXPORT KreinTargets NAMESPACE Krein:: DESTINATION "${package}" COMPONENT library)
 configure_file(cmake/KreinConfig.cmake.in KreinConfig.cmake @ONLY)
 write_basic_package_version_file(KreinConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/Dependencies.cmake "${PROJECT_BINARY_DIR}/KreinConfig.cmake"
+install(FILES cmake/Dependencies.cmake cmake/Readers.cmake "${PROJECT_BINARY_DIR}/KreinConfig.cmake"
               "${PROJECT_BINARY_DIR}/KreinConfigVersion.cmake" DESTINATION "${package}" COMPONENT library)
 
 set(CPACK_GENERATOR DEB)

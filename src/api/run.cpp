@@ -5,9 +5,9 @@
 #include "core/parallel.hpp"
 #include "eval/top_k.hpp"
 #include "graph/fetch.hpp"
+#include "plan/compatibility.hpp"
 #include "run/neighbors.hpp"
 #include "run/new_nodes.hpp"
-#include "train/compatibility.hpp"
 #include "train/pipeline.hpp"
 
 namespace krein {

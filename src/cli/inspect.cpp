@@ -6,8 +6,8 @@
 #include "graph/fingerprint.hpp"
 #include "graph/scaling.hpp"
 #include "io/load.hpp"
+#include "plan/defaults.hpp"
 #include "solve/components.hpp"
-#include "train/defaults.hpp"
 #include "train/memory.hpp"
 
 namespace krein::cli {

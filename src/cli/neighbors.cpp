@@ -62,7 +62,7 @@ io::Side side_of_queries(const Comm& comm, const Arguments& arguments, const Nod
   if (nodes.bipartite() && arguments.side.empty() && arguments.features.empty() && !arguments.ids.empty()) {
     const Strings first = named_ids(comm, std::span(arguments.ids).first(1));
     const Buffer<Node> found = io::require_nodes(comm, nodes, first, arguments.run.string());
-    is_target = comm.any(!found.empty() && found[0] >= nodes.first_target);
+    is_target = comm.any(!found.empty() && found[0] >= nodes.targets().begin);
   }
   return is_target ? io::Side::kTarget : io::Side::kSource;
 }

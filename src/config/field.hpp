@@ -18,8 +18,13 @@ struct Allowed {
   std::vector<std::string> names;
 };
 
+inline Allowed between(double least, double most) { return {least, most, {}}; }
+inline Allowed at_least(double least) { return between(least, std::numeric_limits<double>::infinity()); }
+inline Allowed one_of(std::vector<std::string> names) { return {.names = std::move(names)}; }
+
 /// Whether a run may go on after the setting has changed.
 enum class OnResume : std::uint8_t { kFixed, kFree };
+inline constexpr OnResume kFree = OnResume::kFree;
 
 /// The declaration of one setting, bound to its value in one `Settings`.
 struct Field {
@@ -47,5 +52,7 @@ struct Field {
 
 /// Every setting, in the order of the reference page.
 std::vector<Field> fields(Settings& settings);
+/// Those of them that begin with `data.`.
+std::vector<Field> data_fields(DataSettings& settings);
 
 }  // namespace krein::config

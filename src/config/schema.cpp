@@ -1,79 +1,24 @@
 // Each setting is declared here, once. The parser, `krein settings` and docs/settings.md all come from this table.
+#include <algorithm>
+
 #include "config/field.hpp"
-#include "io/formats.hpp"
 #include "model/loss.hpp"
 #include "model/similarity.hpp"
 
 namespace krein::config {
-namespace {
-
-Allowed between(double least, double most) { return {least, most, {}}; }
-Allowed at_least(double least) { return between(least, std::numeric_limits<double>::infinity()); }
-Allowed one_of(std::vector<std::string> names) { return {.names = std::move(names)}; }
-
-constexpr OnResume kFree = OnResume::kFree;
-
-}  // namespace
 
 std::vector<Field> fields(Settings& s) {
   // clang-format off
-  return {
+  std::vector<Field> all{
     {"method", &s.method, "link", one_of({"link", "deepwalk", "node2vec", "netmf", "eigenmaps", "lpp", "mds"}),
      "What the vectors are fitted to."},
     {"seed", &s.seed, "0", at_least(0),
      "Fixes the split, the first weights and every sample."},
     {"threads", &s.threads, "auto", between(1, 1024),
      "Threads in each rank. Auto: the rank's share of the cores that it may run on.", kFree},
-
-    {"data.edges", &s.data.edges, "", {},
-     "The edges.", kFree},
-    {"data.features", &s.data.features, "", {},
-     "A row of features for each node.", kFree},
-    {"data.labels", &s.data.labels, "", {},
-     "Rows of id and label. On their own they never change the vectors.", kFree},
-    {"data.nodes", &s.data.nodes, "", {},
-     "A list of ids that are nodes even without an edge.", kFree},
-    {"data.directed", &s.data.directed, "auto", {},
-     "Whether an edge points from its first node to its second. Auto: only if the file says so."},
-    {"data.bipartite", &s.data.bipartite, "false", {},
-     "Whether the two columns are separate id spaces, such as users and items."},
-    {"data.ancestors", &s.data.ancestors, "false", {},
-     "For a taxonomy of rows of child and parent: whether each node is linked to all its ancestors. Implies directed."},
-    {"data.weighted", &s.data.weighted, "auto", {},
-     "Whether edges have weights. Auto: if the file has a third column, or values named weight."},
-    {"data.scaling", &s.data.scaling, "auto", one_of({"none", "standardize", "log", "tfidf", "unit"}),
-     "How features are scaled, as fitted on the training nodes. Auto: `standardize` if dense, `log` if sparse and large."},
-    {"data.format", &s.data.format, "auto", one_of(io::edge_format_names()),
-     "The format of the edges. Auto: by their first bytes and their extension."},
-    {"data.columns", &s.data.columns, "", {},
-     "The columns of source, target and, if any, weight, by name or by number from 1."},
-    {"data.header", &s.data.header, "auto", {},
-     "Whether the edges have a header. Auto: if a row holds usual names, or is text above numbers."},
-    {"data.delimiter", &s.data.delimiter, "auto", one_of({"tab", "semicolon", "comma", "bar", "space"}),
-     "What separates the columns of the edges."},
-    {"data.decimal", &s.data.decimal, "auto", one_of({"point", "comma"}),
-     "The decimal mark of weights and features."},
-    {"data.comments", &s.data.comments, "auto", {},
-     "Whether lines that start with # or % are comments. Auto: unless they could be rows."},
-    {"data.feature_format", &s.data.feature_format, "auto", one_of(io::feature_format_names()),
-     "The format of the features. Auto: by their first bytes and their extension."},
-    {"data.feature_ids", &s.data.feature_ids, "auto", {},
-     "The column of ids in a table of features, or `none` if row i is node i."},
-    {"data.feature_columns", &s.data.feature_columns, "", {},
-     "The features to keep: names, numbers from 1, and ranges such as 2-10."},
-    {"data.feature_header", &s.data.feature_header, "auto", {},
-     "Whether a table of features has a header."},
-    {"data.first_row", &s.data.first_row, "auto", between(0, 1e15),
-     "The id of the first row of features that have no ids. Auto: 0, or 1 in Matrix Market."},
-    {"data.first_index", &s.data.first_index, "auto", between(0, 1),
-     "The index of the first feature in `index:value` rows. Auto: 1, unless the file has an index 0."},
-    {"data.missing_features", &s.data.missing_features, "0.1", between(0, 1),
-     "The share of the nodes that may lack a row of features, and get zeros.", kFree},
-    {"data.label_columns", &s.data.label_columns, "", {},
-     "The columns of id and label, by name or by number from 1."},
-    {"data.label_header", &s.data.label_header, "auto", {},
-     "Whether the labels have a header."},
-
+  };
+  std::ranges::copy(data_fields(s.data), std::back_inserter(all));
+  all.insert(all.end(), {
     {"split.kind", &s.split.kind, "auto", one_of({"none", "edges", "nodes"}),
      "What is held out. Auto: a few percent, to decide when to stop, which then rejoin the training."},
     {"split.file", &s.split.file, "", {},
@@ -180,8 +125,9 @@ std::vector<Field> fields(Settings& s) {
      "Whether `krein propagate` holds labelled nodes fixed, or lets their neighbours outvote them."},
     {"propagate.alpha", &s.propagate.alpha, "0.9", between(0.01, 0.999),
      "Spreading: how much of a node's score comes from its neighbours rather than its own label."},
-  };
+  });
   // clang-format on
+  return all;
 }
 
 }  // namespace krein::config

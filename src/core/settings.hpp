@@ -1,82 +1,18 @@
 #pragma once
 
-#include <cassert>
-#include <filesystem>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "core/types.hpp"
+#include "core/data_settings.hpp"
 
 // The values of all settings. Each one's key, default, bounds and meaning are declared in config/schema.cpp.
 namespace krein {
 
-using Path = std::filesystem::path;
-
-/// A setting that is chosen from the data unless the user gives it.
-template <class T>
-class Auto {
- public:
-  using Value = T;
-
-  Auto& operator=(T value) {
-    value_ = std::move(value);
-    is_set_ = true;
-    return *this;
-  }
-
-  bool is_set() const { return is_set_; }
-  bool is(const T& value) const { return is_set_ && value_ == value; }
-
-  /// Takes this value unless it has one.
-  void otherwise(T value) {
-    if (!is_set_) *this = std::move(value);
-  }
-
-  const T& operator*() const {
-    assert(is_set_);
-    return value_;
-  }
-  const T* operator->() const { return &**this; }
-
- private:
-  T value_{};
-  bool is_set_ = false;
-};
-
-struct DataSettings {
-  Path edges;
-  Path features;
-  Path labels;
-  Path nodes;
-  Auto<bool> directed;
-  bool bipartite{};
-  bool ancestors{};
-  Auto<bool> weighted;
-  Auto<std::string> scaling;
-
-  Auto<std::string> format;
-  std::string columns;
-  Auto<bool> header;
-  Auto<std::string> delimiter;
-  Auto<std::string> decimal;
-  Auto<bool> comments;
-
-  Auto<std::string> feature_format;
-  Auto<std::string> feature_ids;
-  std::string feature_columns;
-  Auto<bool> feature_header;
-  Auto<Index> first_row;
-  Auto<Index> first_index;
-  double missing_features{};
-
-  std::string label_columns;
-  Auto<bool> label_header;
-};
-
 struct SplitSettings {
   Auto<std::string> kind;
   Path file;
+  Path valid_edges;
+  Path test_edges;
   Auto<double> valid;
   Auto<double> test;
   Auto<bool> rejoin;
@@ -91,6 +27,15 @@ struct ModelSettings {
   Auto<double> input_dropout;
   double negative_share{};
   Auto<bool> context;
+  Auto<bool> ranker;
+};
+
+/// The table that the `hybrid` encoder keeps beside its network.
+struct HybridSettings {
+  Auto<Index> dim;
+  Auto<Index> batch;
+  Auto<double> rate;
+  Auto<double> weight_decay;
 };
 
 struct LossSettings {
@@ -107,6 +52,8 @@ struct SampleSettings {
   Auto<double> power;
   Auto<bool> exclude_neighbors;
   Auto<double> balance;
+  Auto<double> weight_power;
+  Auto<double> half_life;
 };
 
 struct WalkSettings {
@@ -163,9 +110,11 @@ struct Settings {
   std::string method;
   Index seed{};
   Auto<Index> threads;
+  Auto<std::string> device;
   DataSettings data;
   SplitSettings split;
   ModelSettings model;
+  HybridSettings hybrid;
   LossSettings loss;
   SampleSettings sample;
   WalkSettings walk;
@@ -183,7 +132,7 @@ struct Settings {
   Index samples_per_step() const { return *sample.batch * (walks() ? *walk.length : 1); }
 
   /// Whether the method trains by steps; the others are solved directly.
-  bool takes_steps() const { return method == "link" || walks(); }
+  bool takes_steps() const { return method == "auto" || method == "link" || walks(); }
 };
 
 }  // namespace krein

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/settings.hpp"
 #include "graph/arcs.hpp"
 #include "model/similarity.hpp"
 

@@ -9,8 +9,8 @@ template <class Asked, class Exists>
 Question pose(const Comm& comm, const Settings& settings, const Nodes& nodes, Question question, Index most_queries,
               const Asked& asked, const Exists& exists) {
   for (Node row = 0; row < nodes.owned().size(); ++row) {
-    const bool is_target = nodes.owned().begin + row >= nodes.first_target;
-    const bool is_source = !is_target || !nodes.bipartite();
+    const bool is_target = nodes.targets().contains(nodes.owned().begin + row);
+    const bool is_source = nodes.sources().contains(nodes.owned().begin + row);
     if (is_source && asked(row) && question.wanted->degree(row) > 0) question.queries.push_back(row);
     if (is_target && exists(row)) question.candidates.push_back(row);
   }

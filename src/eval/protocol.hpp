@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/settings.hpp"
 #include "eval/metrics.hpp"
 
 namespace krein {

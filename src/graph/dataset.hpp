@@ -7,6 +7,7 @@
 
 #include "core/matrix.hpp"
 #include "core/sparse.hpp"
+#include "graph/node_types.hpp"
 #include "graph/partition.hpp"
 
 // Everything here holds the rows of the nodes that this rank owns: row i is node `partition.owned().begin + i`.
@@ -17,21 +18,24 @@ constexpr bool id_before(std::string_view a, std::string_view b) {
   return a.size() != b.size() ? a.size() < b.size() : a < b;
 }
 
-/// The nodes of a graph. A bipartite graph has two id spaces: all its sources, in order, and then all its targets.
+/// The nodes of a graph: type by type, and within a type in the order of their ids.
 struct Nodes {
   Partition partition;
   Strings ids;
-  Index first_target = 0;  ///< 0 unless the graph is bipartite
+  NodeTypes types;
 
   Index total() const { return partition.total(); }
   Range owned() const { return partition.owned(); }
-  bool bipartite() const { return first_target > 0; }
-
-  /// The nodes that this one may link to.
-  Range opposite(Index node) const {
-    if (!bipartite()) return {0, total()};
-    return node < first_target ? Range{first_target, total()} : Range{0, first_target};
+  Range of_type(int type) const {
+    return {types.first(type), type + 1 < types.count() ? types.first(type + 1) : total()};
   }
+  /// The nodes that this one may link to.
+  Range opposite(Index node) const { return of_type(types.partner(types.of(node))); }
+
+  bool bipartite() const { return types.count() == 2; }
+  /// The nodes that an edge, as it is listed, starts from and leads to: all nodes, unless the graph is bipartite.
+  Range sources() const { return of_type(0); }
+  Range targets() const { return of_type(types.partner(0)); }
 };
 
 /// Dense or sparse, never both. Sparse rows have ascending columns and explicit values.

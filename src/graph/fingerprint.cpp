@@ -55,7 +55,7 @@ std::vector<std::pair<std::string_view, std::string>> Fingerprint::parts() const
 Fingerprint fingerprint(const Comm& comm, const Dataset& dataset) {
   const Range owned = dataset.nodes.owned();
   Fingerprint print;
-  print.ids = mix(dataset.nodes.first_target) +
+  print.ids = mix(dataset.nodes.targets().begin) +
               sum_over(comm, owned, [&](Index node, Index row) { return hash_text(dataset.nodes.ids[row], node); });
   print.edges = (dataset.directed ? 1 : 0) + hash_rows(comm, owned, dataset.edges);
   print.features = mix(dataset.features.dim) + sum_over(comm, owned, [&](Index node, Index row) {

@@ -33,7 +33,7 @@ void write_structure(const Comm& comm, Hdf5Writer& file, const Dataset& dataset)
   file.write_text("format", std::string(kFormat));
   write_number(file, "version", kVersion);
   file.write_strings("ids", dataset.nodes.ids);
-  write_number(file, "first_target", dataset.nodes.first_target);
+  write_number(file, "first_target", dataset.nodes.targets().begin);
   write_sparse(comm, file, "edges", dataset.edges, dataset.weighted);
   write_number(file, "edges/directed", dataset.directed ? 1 : 0);
   const bool observations = comm.any(std::ranges::any_of(dataset.edges.values, [](float value) { return value <= 0; }));
@@ -151,8 +151,9 @@ Partition GraphFile::balanced() const {
 }
 
 Dataset GraphFile::read_graph() const {
-  Dataset dataset{
-      .nodes = {balanced(), {}, first_target_}, .directed = directed_, .weighted = file_->has("edges/values")};
+  Dataset dataset{.nodes = {balanced(), {}, NodeTypes::with_first_target(first_target_)},
+                  .directed = directed_,
+                  .weighted = file_->has("edges/values")};
   const Range owned = dataset.nodes.owned();
   comm_.agree([&] {
     const Strings& ids = dataset.nodes.ids = file_->read_strings("ids", owned);

@@ -89,8 +89,8 @@ void log_edges(const Input& input, std::string_view description, const Nodes& no
     const float low = comm.min(least);
     weights = fmt::format("weights from {} to {} (data.weighted=false ignores them)", low, comm.max(most));
   }
-  const std::string sides = fmt::format(" ({} sources, {} targets)", format_count(nodes.first_target),
-                                        format_count(nodes.total() - nodes.first_target));
+  const std::string sides = fmt::format(" ({} sources, {} targets)", format_count(nodes.sources().size()),
+                                        format_count(nodes.targets().size()));
   note("Edges: {} ({})", input.name(), description);
   note("  {} nodes{}, {} {} edges, {}", format_count(nodes.total()), nodes.bipartite() ? sides : "",
        format_count(counts.kept), directed ? "directed" : "undirected", weights);

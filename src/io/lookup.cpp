@@ -58,8 +58,8 @@ Side strip_side(std::string_view& id) {
 
 Buffer<Node> locate(const Comm& comm, const Nodes& nodes, const Strings& ids, Side side) {
   if (!nodes.bipartite()) return locate_in(comm, nodes, ids, {0, nodes.total()});
-  if (side == Side::kSource) return locate_in(comm, nodes, ids, {0, nodes.first_target});
-  if (side == Side::kTarget) return locate_in(comm, nodes, ids, {nodes.first_target, nodes.total()});
+  if (side == Side::kSource) return locate_in(comm, nodes, ids, nodes.sources());
+  if (side == Side::kTarget) return locate_in(comm, nodes, ids, nodes.targets());
   Strings bare;
   std::vector<Side> named(ids.size());
   for (Index i = 0; i < ids.size(); ++i) {

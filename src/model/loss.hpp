@@ -14,6 +14,12 @@ struct PairValues {
   View<float> negatives;      ///< anchors by negatives
 };
 
+struct LossSpec {
+  std::string name;
+  float negative_weight = 1;
+  float scale = 1;  ///< of the scores
+};
+
 /// A negative log-likelihood. It sees scores and nothing of where they came from.
 struct Loss {
   std::string_view name;

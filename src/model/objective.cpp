@@ -37,11 +37,8 @@ View<Real> padded(const Matrix<Real>& lifts) {
 template <class Real>
 class LiftedObjective final : public Objective {
  public:
-  LiftedObjective(const Lift<Real>& lift, const LossSettings& settings)
-      : lift_(lift),
-        loss_(find_loss(*settings.kind)),
-        negative_weight_(static_cast<float>(*settings.negative_weight)),
-        scale_(static_cast<float>(*settings.scale)) {}
+  LiftedObjective(const Lift<Real>& lift, const LossSpec& spec)
+      : lift_(lift), loss_(find_loss(spec.name)), negative_weight_(spec.negative_weight), scale_(spec.scale) {}
 
   double evaluate(const Block& block, Rows rows, View<float> d_rows, kernel::Out d_lambda) override {
     const Index anchors = std::ssize(block.anchors);
@@ -174,9 +171,9 @@ class LiftedObjective final : public Objective {
 
 }  // namespace
 
-std::unique_ptr<Objective> make_objective(const Similarity& similarity, const LossSettings& settings) {
+std::unique_ptr<Objective> make_objective(const Similarity& similarity, const LossSpec& spec) {
   return with_lift(similarity, [&]<class Real>(const Lift<Real>& lift) -> std::unique_ptr<Objective> {
-    return std::make_unique<LiftedObjective<Real>>(lift, settings);
+    return std::make_unique<LiftedObjective<Real>>(lift, spec);
   });
 }
 

@@ -17,6 +17,6 @@ class Objective {
   virtual double evaluate(const Block& block, Rows rows, View<float> d_rows, kernel::Out d_lambda) = 0;
 };
 
-std::unique_ptr<Objective> make_objective(const Similarity& similarity, const LossSettings& settings);
+std::unique_ptr<Objective> make_objective(const Similarity& similarity, const LossSpec& spec);
 
 }  // namespace krein

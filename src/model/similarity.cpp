@@ -12,13 +12,13 @@ namespace krein {
 namespace {
 
 template <class Formula>
-std::unique_ptr<Similarity> make(const ModelSettings& settings) {
-  return std::make_unique<Formula>(settings);
+std::unique_ptr<Similarity> make(const SimilaritySpec& spec) {
+  return std::make_unique<Formula>(spec);
 }
 
 struct Entry {
   std::string_view name;
-  std::unique_ptr<Similarity> (*make)(const ModelSettings&);
+  std::unique_ptr<Similarity> (*make)(const SimilaritySpec&);
   Family family = Family::kProduct;
 };
 
@@ -36,9 +36,9 @@ constexpr std::array kSimilarities{
     Entry{"jeffreys", make<Jeffreys>, Family::kDistance},
 };
 
-const Entry& entry_of(const ModelSettings& settings) {
-  const auto* const found = std::ranges::find(kSimilarities, *settings.similarity, &Entry::name);
-  if (found == kSimilarities.end()) fail("unknown similarity '{}'", *settings.similarity);
+const Entry& entry_of(std::string_view name) {
+  const auto* const found = std::ranges::find(kSimilarities, name, &Entry::name);
+  if (found == kSimilarities.end()) fail("unknown similarity '{}'", name);
   return *found;
 }
 
@@ -55,10 +55,8 @@ std::vector<std::string> similarity_names() {
   return names;
 }
 
-Family family_of(const ModelSettings& settings) {
-  return settings.similarity.is_set() ? entry_of(settings).family : Family::kProduct;
-}
+Family family_of(std::string_view name) { return entry_of(name).family; }
 
-std::unique_ptr<Similarity> make_similarity(const ModelSettings& settings) { return entry_of(settings).make(settings); }
+std::unique_ptr<Similarity> make_similarity(const SimilaritySpec& spec) { return entry_of(spec.name).make(spec); }
 
 }  // namespace krein

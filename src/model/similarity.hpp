@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "core/matrix.hpp"
-#include "core/settings.hpp"
 #include "kernel/vector.hpp"
 #include "optim/manifold.hpp"
 
@@ -17,6 +16,12 @@ enum class Side : std::uint8_t { kLeft, kRight };
 
 /// Encoder outputs, wherever each lies.
 using Rows = std::span<const float* const>;
+
+struct SimilaritySpec {
+  std::string name;
+  Index dim = 0;              ///< K
+  double negative_share = 0;  ///< of the coordinates of `ipds`
+};
 
 /// Every similarity is a lift of each node, one dot product and an increasing link:
 ///
@@ -88,11 +93,9 @@ enum class Family : std::uint8_t {
   kHyperbolic,  ///< likewise
 };
 
-/// `kProduct` while the similarity is still `auto`.
-Family family_of(const ModelSettings& settings);
-inline bool is_hyperbolic(const ModelSettings& settings) { return family_of(settings) == Family::kHyperbolic; }
+Family family_of(std::string_view name);
 
 std::vector<std::string> similarity_names();
-std::unique_ptr<Similarity> make_similarity(const ModelSettings& settings);
+std::unique_ptr<Similarity> make_similarity(const SimilaritySpec& spec);
 
 }  // namespace krein

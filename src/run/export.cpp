@@ -9,8 +9,7 @@ void write_ids(io::Hdf5Writer& file, const Nodes& nodes) {
   file.write_strings("ids", nodes.ids);
   if (!nodes.bipartite()) return;
   Buffer<std::uint8_t> sides(nodes.owned().size());
-  for (Index row = 0; row < std::ssize(sides); ++row)
-    sides[row] = nodes.owned().begin + row >= nodes.first_target ? 1 : 0;
+  for (Index row = 0; row < std::ssize(sides); ++row) sides[row] = nodes.types.of(nodes.owned().begin + row);
   file.write_list<std::uint8_t>("side", sides);
 }
 

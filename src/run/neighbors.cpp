@@ -8,7 +8,7 @@
 namespace krein {
 
 Range nodes_on(const Nodes& nodes, io::Side side) {
-  return nodes.opposite(side == io::Side::kSource ? nodes.first_target : 0);
+  return side == io::Side::kSource ? nodes.sources() : nodes.targets();
 }
 
 Buffer<Node> require_on_side(const Comm& comm, const Nodes& nodes, const Strings& ids, io::Side side,

@@ -53,14 +53,14 @@ void write_with_id_file(const Comm& comm, const Path& path, std::string_view hea
   ids.commit();
   vectors.commit();
   note("The ids are in {}, one for each row", id_file_of(path).string());
-  if (nodes.bipartite()) note("The first {} are the sources, and the rest the targets", nodes.first_target);
+  if (nodes.bipartite()) note("The first {} are the sources, and the rest the targets", nodes.targets().begin);
 }
 
 void write_word2vec(const Comm& comm, const Path& path, const Nodes& nodes, Index dim, const io::FormatRow& format) {
   if (nodes.bipartite()) {
     const Buffer<Node> targets = io::locate(comm, nodes, nodes.ids, io::Side::kTarget);
     comm.agree([&] {
-      for (Index row = 0; row < std::min(nodes.ids.size(), nodes.first_target - nodes.owned().begin); ++row) {
+      for (Index row = 0; row < std::min(nodes.ids.size(), nodes.targets().begin - nodes.owned().begin); ++row) {
         if (targets[row] == io::kUnknownNode) continue;
         fail(
             "cannot export the id {}: it is both a source and a target, and word2vec has one vector for an id; "

@@ -25,7 +25,7 @@ Buffer<Node> match(const Comm& comm, const Nodes& old, const Nodes& nodes) {
   if (!nodes.bipartite()) return found;
   const Buffer<Node> targets = io::locate(comm, old, nodes.ids, io::Side::kTarget);
   for (Index row = 0; row < std::ssize(found); ++row) {
-    if (nodes.owned().begin + row >= nodes.first_target) found[row] = targets[row];
+    if (nodes.owned().begin + row >= nodes.targets().begin) found[row] = targets[row];
   }
   return found;
 }

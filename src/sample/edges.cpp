@@ -29,9 +29,8 @@ EdgeSampler::EdgeSampler(const Comm& comm, const Settings& settings, const Datas
   const double draws_per_mass = static_cast<double>(batch) / comm.sum(anchors_.total());
   const auto own_draws = static_cast<double>(Range{0, batch}.piece(comm.rank(), comm.size()).size());
   const Range owned = dataset.nodes.owned();
-  for (const Range side :
-       {Range{0, dataset.nodes.first_target}, Range{dataset.nodes.first_target, dataset.nodes.total()}}) {
-    const Range rows = (owned & side) - owned.begin;
+  for (int type = 0; type < dataset.nodes.types.count(); ++type) {
+    const Range rows = (owned & dataset.nodes.of_type(type)) - owned.begin;
     const double mass = anchors_.start(rows.end) - anchors_.start(rows.begin);
     if (mass == 0) continue;
     const Index draws = std::max<Index>(1, std::lround(own_draws * mass / anchors_.total()));
@@ -62,9 +61,10 @@ void EdgeSampler::draw(Index step, Batch& batch) {
   const Index count = *settings_.sample.negatives;
   for (const Plan& plan : plans_) {
     const Index anchor = first_node + plan.stratum.rows.begin;
+    const int type = dataset_.nodes.types.partner(dataset_.nodes.types.of(anchor));
     for (Index first = plan.negatives.begin; first < plan.negatives.end; first += count) {
       Random random(settings_.seed, Purpose::kNegatives, step, anchor, first);
-      for (Index i = first; i < first + count; ++i) negative_positions_[i] = negative_sampler_.position(anchor, random);
+      for (Index i = first; i < first + count; ++i) negative_positions_[i] = negative_sampler_.position(type, random);
     }
   }
   negative_sampler_.resolve(negative_positions_, negatives_);

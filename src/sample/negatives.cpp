@@ -7,7 +7,7 @@
 namespace krein {
 
 NegativeSampler::NegativeSampler(const Comm& comm, const Dataset& dataset, double power)
-    : comm_(comm), owned_(dataset.nodes.owned()), first_target_(dataset.nodes.first_target), route_(comm) {
+    : comm_(comm), owned_(dataset.nodes.owned()), types_(dataset.nodes.types), route_(comm) {
   Buffer<double> weights = power == 0 ? Buffer<double>(owned_.size(), 1) : total_degrees(comm, dataset);
   for (Index row = 0; row < owned_.size(); ++row) {
     weights[row] = dataset.roles[row] == Role::kTrain ? std::pow(weights[row], power) : 0;
@@ -16,9 +16,12 @@ NegativeSampler::NegativeSampler(const Comm& comm, const Dataset& dataset, doubl
   own_ = Cumulative(weights);
   rank_starts_ = {0};
   for (const double length : comm.all_gather(own_.total())) rank_starts_.push_back(rank_starts_.back() + length);
-  const bool owns_border = owned_.contains(first_target_);
-  border_ = comm.max(owns_border ? rank_starts_[comm.rank()] + own_.start(first_target_ - owned_.begin) : 0);
-  if (!dataset.nodes.bipartite()) border_ = rank_starts_.back();
+  for (int type = 0; type < types_.count(); ++type) {
+    const Index first = types_.first(type);
+    type_starts_.push_back(
+        comm.max(owned_.contains(first) ? rank_starts_[comm.rank()] + own_.start(first - owned_.begin) : 0));
+  }
+  type_starts_.push_back(rank_starts_.back());
 }
 
 void NegativeSampler::resolve(std::span<const double> positions, std::span<Node> nodes) {
@@ -39,7 +42,7 @@ void NegativeSampler::resolve(std::span<const double> positions, std::span<Node>
 }
 
 double NegativeSampler::probability(Index row) const {
-  const auto [from, to] = stretch(first_target_ > 0 && owned_.begin + row >= first_target_ ? 1 : 0);
+  const auto [from, to] = stretch(types_.of(owned_.begin + row));
   return (own_.start(row + 1) - own_.start(row)) / (to - from);
 }
 

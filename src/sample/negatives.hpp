@@ -15,30 +15,27 @@ class NegativeSampler {
  public:
   NegativeSampler(const Comm& comm, const Dataset& dataset, double power);
 
-  /// A position among the nodes that `anchor` may link to.
-  double position(Index anchor, Random& random) const {
-    const auto [from, to] = stretch(anchor >= first_target_ ? 0 : 1);
+  /// A position among the nodes of one type.
+  double position(int type, Random& random) const {
+    const auto [from, to] = stretch(type);
     return std::min(from + (random.uniform() * (to - from)), std::nextafter(to, from));
   }
 
   /// Collective.
   void resolve(std::span<const double> positions, std::span<Node> nodes);
 
-  /// The chance that a draw from its side is this owned node.
+  /// The chance that a draw from its type is this owned node.
   double probability(Index row) const;
 
  private:
-  /// Side 0 is the whole line unless the graph is bipartite.
-  std::pair<double, double> stretch(int side) const {
-    return side == 0 ? std::pair{0.0, border_} : std::pair{border_, rank_starts_.back()};
-  }
+  std::pair<double, double> stretch(int type) const { return {type_starts_[type], type_starts_[type + 1]}; }
 
   Comm comm_;
   Range owned_;
-  Index first_target_;
+  NodeTypes types_;
   Cumulative own_;
   std::vector<double> rank_starts_;
-  double border_ = 0;
+  std::vector<double> type_starts_;
   bool is_uniform_ = false;  ///< every node has length 1, so that no rank need be asked
 
   Route route_;

@@ -6,6 +6,7 @@
 #include "core/log.hpp"
 #include "core/parallel.hpp"
 #include "model/similarity.hpp"
+#include "plan/plan.hpp"
 
 // Sizes are doubles, since settings that are to be refused would overflow an integer.
 namespace krein {
@@ -80,7 +81,7 @@ Footprint loaded_footprint(const Dataset& dataset) {
 }
 
 Footprint training_footprint(const Comm& comm, const Settings& s, const Dataset& dataset, bool is_placed) {
-  const Similarity::Shape shape = make_similarity(s.model)->shape;
+  const Similarity::Shape shape = make_similarity(similarity_spec(s.model))->shape;
   const Index sides = *s.model.context ? 2 : 1;
   const bool is_table = *s.model.encoder == "table";
   const double owned = real(dataset.nodes.owned().size());

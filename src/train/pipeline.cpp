@@ -9,10 +9,11 @@
 #include "graph/split.hpp"
 #include "io/load.hpp"
 #include "io/predictions.hpp"
+#include "plan/compatibility.hpp"
+#include "plan/defaults.hpp"
+#include "plan/plan.hpp"
 #include "run/warm_start.hpp"
 #include "solve/solve.hpp"
-#include "train/compatibility.hpp"
-#include "train/defaults.hpp"
 #include "train/finite.hpp"
 #include "train/loop.hpp"
 #include "train/memory.hpp"
@@ -87,7 +88,7 @@ class Pipeline {
   /// Once all settings are settled.
   void announce() {
     describe_plan(comm_, settings_, dataset_, held_);
-    outcome_.model.similarity = make_similarity(settings_.model);
+    outcome_.model.similarity = make_similarity(similarity_spec(settings_.model));
   }
 
   void solve() {

@@ -6,6 +6,7 @@
 #include "model/feature_encoder.hpp"
 #include "model/gcn_encoder.hpp"
 #include "model/table.hpp"
+#include "plan/plan.hpp"
 
 namespace krein {
 namespace {
@@ -58,7 +59,7 @@ Step::Step(const Comm& comm, const Settings& settings, const Dataset& dataset, S
       encoder_(make_encoder(comm, settings, dataset, shape_, similarity.shape.manifold, placement)) {
   if (similarity.learns_lambda) lambda_.emplace(comm, "lambda", first_lambda(settings, similarity));
   if (settings.loss.label_weight > 0) labels_.emplace(comm, settings, dataset, shape_.width);
-  workers_.for_each([&](Worker& worker) { worker.objective = make_objective(similarity, settings.loss); });
+  workers_.for_each([&](Worker& worker) { worker.objective = make_objective(similarity, loss_spec(settings.loss)); });
   refresh();
 }
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "train/compatibility.hpp"
+#include "plan/compatibility.hpp"
 
 namespace krein::tune {
 

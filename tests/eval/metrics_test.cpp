@@ -4,6 +4,7 @@
 
 #include "eval/protocol.hpp"
 #include "graph/split.hpp"
+#include "plan/plan.hpp"
 #include "support/formulas.hpp"
 #include "support/graphs.hpp"
 #include "support/training.hpp"
@@ -17,7 +18,7 @@ struct Case {
   Settings settings;
   Dataset dataset;
   HeldOut held;
-  std::unique_ptr<Similarity> similarity = make_similarity(settings.model);
+  std::unique_ptr<Similarity> similarity = make_similarity(similarity_spec(settings.model));
   Matrix<float> rows;
 
   /// With `kinds` distinct vectors of small whole numbers there are exact ties; with none, all vectors differ.
@@ -28,7 +29,7 @@ struct Case {
       std::erase_if(edges, [&](Edge edge) { return (edge.source < first_target) == (edge.target < first_target); });
     for (Edge& edge : edges) edge.weight = static_cast<float>(1 + (edge.source % 3));
     dataset = make_dataset(comm, nodes, edges, settings.data.directed.is(true));
-    dataset.nodes.first_target = first_target;
+    dataset.nodes.types = NodeTypes::with_first_target(first_target);
     held = split_dataset(comm, settings, dataset);
     rows = Matrix<float>(dataset.edges.rows(), similarity->shape.width * (*settings.model.context ? 2 : 1));
     for (Index row = 0; row < rows.rows; ++row) {
@@ -77,11 +78,11 @@ std::map<std::string, double> brute_force(const Case& c, Role role) {
   const SparseRows& wanted = *parts[static_cast<size_t>(role)];
   const Nodes& nodes = c.dataset.nodes;
   std::map<std::string, Vector> terms;
-  for (Index i = 0; i < (nodes.bipartite() ? nodes.first_target : nodes.total()); ++i) {
+  for (Index i = 0; i < nodes.sources().end; ++i) {
     if (wanted.degree(i) == 0 || (*c.settings.split.kind == "nodes" && c.dataset.roles[i] != role)) continue;
     const auto score = [&](Index j) { return similarity_formula(c.settings.model, lambda, source[i], target[j]); };
     Vector rivals;
-    for (auto j = static_cast<Node>(nodes.first_target); j < nodes.total(); ++j) {
+    for (auto j = static_cast<Node>(nodes.targets().begin); j < nodes.total(); ++j) {
       bool is_rival = j != i && c.dataset.roles[j] <= role;
       for (size_t part = 0; part <= static_cast<size_t>(role); ++part) is_rival &= !holds(parts[part]->row(i), j);
       if (is_rival) rivals.push_back(score(j));

@@ -3,6 +3,7 @@
 #include "core/parallel.hpp"
 #include "eval/bounds.hpp"
 #include "kernel/gemm.hpp"
+#include "plan/plan.hpp"
 #include "support/graphs.hpp"
 #include "support/world.hpp"
 
@@ -14,7 +15,7 @@ constexpr Index kQueries = 400;  // two rounds
 constexpr Index kDim = 7;
 
 std::unique_ptr<Similarity> similarity_named(const std::string& name) {
-  return make_similarity(settings_with({"model.similarity=" + name, "model.dim=7"}).model);
+  return make_similarity(similarity_spec(settings_with({"model.similarity=" + name, "model.dim=7"}).model));
 }
 
 template <class Real>

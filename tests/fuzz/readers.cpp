@@ -51,7 +51,7 @@ void read(std::string_view input, const std::string& target) {
   const Dataset dataset = io::load_dataset(alone, settings);
   const Strings& ids = dataset.nodes.ids;
   for (Index node = 1; node < ids.size(); ++node) {
-    if (node != dataset.nodes.first_target && !id_before(ids[node - 1], ids[node])) std::abort();
+    if (node != dataset.nodes.targets().begin && !id_before(ids[node - 1], ids[node])) std::abort();
   }
   if (dataset.edges.rows() != ids.size() || (dataset.features.dim > 0 && dataset.features.rows() != ids.size()))
     std::abort();

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "eval/embedding.hpp"
+#include "plan/plan.hpp"
 #include "support/formulas.hpp"
 #include "support/graphs.hpp"
 #include "support/training.hpp"
@@ -23,7 +24,7 @@ Dataset small_graph() {
 void check_objective(const Dataset& dataset, const std::string& words) {
   INFO(words);
   const Settings settings = plain_settings("model.dim=3 walk.length=3 " + words);
-  const auto similarity = make_similarity(settings.model);
+  const auto similarity = make_similarity(similarity_spec(settings.model));
   Random random(2);
   if (similarity->learns_lambda) std::ranges::generate(similarity->lambda, [&] { return random.symmetric(1); });
   Batch batch;
@@ -34,7 +35,8 @@ void check_objective(const Dataset& dataset, const std::string& words) {
       random_matrix(std::ssize(block.anchors) + std::ssize(block.others), similarity->shape.width, random);
   const Matrix<float> d_rows = random_matrix(rows.rows, rows.cols, Random(3));
   Buffer<float> d_lambda(similarity->lambda.size(), 0);
-  const double loss = make_objective(*similarity, settings.loss)->evaluate(block, row_pointers(rows), d_rows, d_lambda);
+  const double loss =
+      make_objective(*similarity, loss_spec(settings.loss))->evaluate(block, row_pointers(rows), d_rows, d_lambda);
 
   Vectors point = widened(rows);
   Vectors lambda{{similarity->lambda.begin(), similarity->lambda.end()}};
@@ -63,8 +65,8 @@ TEST_CASE("every similarity, loss and layout of negatives has its formula's valu
 }
 
 TEST_CASE("ipds subtracts its share of the coordinates") {
-  const auto similarity =
-      make_similarity(plain_settings("model.similarity=ipds model.dim=4 model.negative_share=0.25").model);
+  const auto similarity = make_similarity(
+      similarity_spec(plain_settings("model.similarity=ipds model.dim=4 model.negative_share=0.25").model));
   CHECK(similarity->lambda == Buffer<float>{1, 1, 1, -1});
   CHECK(!similarity->learns_lambda);
 }
@@ -77,7 +79,7 @@ double score_of(const Similarity& similarity, View<const float> two_rows) {
 TEST_CASE("centring changes no score, and moves the mean of sips to the origin") {
   for (const std::string& name : similarity_names()) {
     INFO(name);
-    const auto similarity = make_similarity(plain_settings("model.similarity=" + name).model);
+    const auto similarity = make_similarity(similarity_spec(plain_settings("model.similarity=" + name).model));
     const Matrix<float> rows = random_matrix(3, similarity->shape.width, Random(4));
     const Matrix<float> centred(rows.view());
     for (const Index row : {0, 1, 2}) similarity->centre(rows.row(2), centred.row(row));
@@ -88,7 +90,8 @@ TEST_CASE("centring changes no score, and moves the mean of sips to the origin")
 
 TEST_CASE("hyperbolic distances of close points hold far from the origin") {
   for (const std::string name : {"poincare", "lorentz"}) {
-    const auto similarity = make_similarity(plain_settings("model.dim=2 model.similarity=" + name).model);
+    const auto similarity =
+        make_similarity(similarity_spec(plain_settings("model.dim=2 model.similarity=" + name).model));
     const std::array<float, 4> points{10000, 0, 10100, 0};  // at radius 0.9999 of the ball
     CHECK(score_of(*similarity, {points.data(), 2, 2}) == doctest::Approx(std::asinh(1e4) - std::asinh(1.01e4)));
   }

@@ -20,7 +20,7 @@ struct Graph {
 
   Dataset on(const Comm& comm) const {
     Dataset dataset = make_dataset(comm, kNodes, edges, directed);
-    dataset.nodes.first_target = first_target;
+    dataset.nodes.types = NodeTypes::with_first_target(first_target);
     if (dataset.nodes.owned().contains(unseen)) dataset.roles[unseen - dataset.nodes.owned().begin] = Role::kTest;
     return dataset;
   }

@@ -5,11 +5,12 @@
 #include "eval/protocol.hpp"
 #include "graph/split.hpp"
 #include "model/loss.hpp"
+#include "plan/compatibility.hpp"
+#include "plan/plan.hpp"
 #include "support/formulas.hpp"
 #include "support/graphs.hpp"
 #include "support/inputs.hpp"
 #include "support/training.hpp"
-#include "train/compatibility.hpp"
 #include "train/placing.hpp"
 #include "train/trainer.hpp"
 
@@ -21,7 +22,7 @@ struct Trained {
   Settings settings;
   Dataset dataset;
   HeldOut held = split_dataset(world(), settings, dataset);
-  std::unique_ptr<Similarity> similarity = make_similarity(settings.model);
+  std::unique_ptr<Similarity> similarity = make_similarity(similarity_spec(settings.model));
   std::optional<Placement> placement = choose_placement(world(), settings, dataset);
   Trainer trainer{world(), settings, dataset, held, *similarity, placement ? &*placement : nullptr};
   std::vector<Report> reports;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "plan/plan.hpp"
 #include "support/graphs.hpp"
 #include "support/inputs.hpp"
 #include "support/training.hpp"
@@ -25,7 +26,7 @@ TEST_CASE("the estimate covers the tensors that a step allocates, and not many t
   for (const std::string words : {"model.dim=500", "model.dim=300 model.similarity=kl model.context=true",
                                   "model.encoder=mlp model.hidden=[900,900]"}) {
     const Settings settings = plain_settings(words);
-    const auto similarity = make_similarity(settings.model);
+    const auto similarity = make_similarity(similarity_spec(settings.model));
     double bytes = 0;
     Step step(world(), settings, dataset, *similarity);
     for (const Tensor& tensor : step.tensors()) bytes += static_cast<double>(tensor.rows.flat().size_bytes());

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernel/neural.hpp"
+#include "plan/plan.hpp"
 #include "support/formulas.hpp"
 #include "support/graphs.hpp"
 #include "support/training.hpp"
@@ -17,7 +18,7 @@ constexpr Index kFeatures = 11;
 struct Learner {
   Settings settings;
   Dataset dataset;
-  std::unique_ptr<Similarity> similarity = make_similarity(settings.model);
+  std::unique_ptr<Similarity> similarity = make_similarity(similarity_spec(settings.model));
   Step step;
 
   static Dataset graph(const Comm& comm, bool sparse) {

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # A module may include those before it. `krein` is the public headers.
-ORDER = "krein core kernel comm graph io dataset sample optim model eval solve config run train tune api cli".split()  # noqa: SIM905
+ORDER = [
+    *("krein", "core", "formula", "kernel", "comm", "graph", "io", "dataset", "sample", "optim", "model", "backend"),
+    *("eval", "rank", "solve", "config", "plan", "run", "query", "train", "tune", "api", "cli", "python"),
+]
 
 # The start of a header's name, and the modules that may include it.
 OWNERS = {

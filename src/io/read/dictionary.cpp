@@ -190,7 +190,7 @@ Nodes Dictionary::number() {
     sources += ids[order[i]][0] == 0 ? 1 : 0;
   }
   sources = comm_.sum(sources);
-  nodes.first_target = sources < nodes.total() ? sources : 0;
+  nodes.types = NodeTypes::with_first_target(sources < nodes.total() ? sources : 0);
   if (!comm_.is_alone()) numbers_ = route.reply(numbers_);
   return nodes;
 }

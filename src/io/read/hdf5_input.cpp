@@ -61,7 +61,7 @@ void read_hdf5_edges(EdgeFile& file) {
   const Range owned = graph.nodes.owned();
   IdBatch ids;
   for (Index row = 0; row < owned.size(); ++row) {
-    ids.add(graph.nodes.ids[row], owned.begin + row < graph.nodes.first_target ? Side::kSource : file.target_side());
+    ids.add(graph.nodes.ids[row], owned.begin + row < graph.nodes.targets().begin ? Side::kSource : file.target_side());
   }
   const Buffer<Node> tickets = file.dictionary.tickets(ids);
 

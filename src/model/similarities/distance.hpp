@@ -8,7 +8,7 @@ namespace krein {
 
 /// <y, y'> / (|y| |y'|)
 struct Cosine final : ByRow<Cosine> {
-  explicit Cosine(const ModelSettings& s) : ByRow({*s.dim, *s.dim, *s.dim}) {}
+  explicit Cosine(const SimilaritySpec& s) : ByRow({s.dim, s.dim, s.dim}) {}
 
   static float inverse_norm(kernel::In y) { return 1 / std::sqrt(kernel::dot(y, y) + 1e-20F); }
 
@@ -24,7 +24,7 @@ struct Cosine final : ByRow<Cosine> {
 
 /// -|y - y'|^2 = <2 y, y'> - |y|^2 - |y'|^2
 struct SquaredDistance : ByRow<SquaredDistance> {
-  explicit SquaredDistance(const ModelSettings& s) : ByRow({*s.dim, *s.dim + 2, *s.dim}) {}
+  explicit SquaredDistance(const SimilaritySpec& s) : ByRow({s.dim, s.dim + 2, s.dim}) {}
 
   static float factor(Side side) { return side == Side::kLeft ? 2 : 1; }
 

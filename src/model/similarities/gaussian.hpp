@@ -16,8 +16,8 @@ struct Gaussian : ByRow<Formula> {
   /// Log variances are clamped to this, within which the terms above cancel well enough in float.
   static constexpr float kMaxLog = 6;
 
-  Gaussian(const ModelSettings& s, Index divergences)
-      : ByRow<Formula>({2 * *s.dim, divergences * ((2 * *s.dim) + 2), *s.dim, *s.dim}) {}
+  Gaussian(const SimilaritySpec& s, Index divergences)
+      : ByRow<Formula>({2 * s.dim, divergences * ((2 * s.dim) + 2), s.dim, s.dim}) {}
 
   static float clamped(float log_variance) { return std::clamp(log_variance, -kMaxLog, kMaxLog); }
 
@@ -72,7 +72,7 @@ struct Gaussian : ByRow<Formula> {
 
 /// -KL(y || y')
 struct Kl final : Gaussian<Kl> {
-  explicit Kl(const ModelSettings& s) : Gaussian(s, 1) { is_symmetric = false; }
+  explicit Kl(const SimilaritySpec& s) : Gaussian(s, 1) { is_symmetric = false; }
 
   static void lift_row(Side side, kernel::In y, kernel::Out lifted) { lift_divergence(side, y, lifted); }
   static void pull_row(Side side, Pull<float> row) { pull_divergence(side, row.y, row.d_lifted, row.d_y); }
@@ -80,7 +80,7 @@ struct Kl final : Gaussian<Kl> {
 
 /// -KL(y || y') - KL(y' || y): the second half of the lift plays the other side.
 struct Jeffreys final : Gaussian<Jeffreys> {
-  explicit Jeffreys(const ModelSettings& s) : Gaussian(s, 2) {}
+  explicit Jeffreys(const SimilaritySpec& s) : Gaussian(s, 2) {}
 
   static Side other(Side side) { return side == Side::kLeft ? Side::kRight : Side::kLeft; }
 

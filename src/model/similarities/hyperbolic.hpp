@@ -11,8 +11,8 @@ namespace krein {
 /// Minus the distance, arcosh(t t' - <x, x'>) with t = sqrt(1 + |x|^2). The product is 1 minus that argument, so that
 /// it can be rounded to float without losing close pairs.
 struct Hyperbolic : ByRow<Hyperbolic, double> {
-  Hyperbolic(const ModelSettings& s, Index published)
-      : ByRow({*s.dim, *s.dim + 2, published, 0, Manifold::kHyperboloid}) {}
+  Hyperbolic(const SimilaritySpec& s, Index published)
+      : ByRow({s.dim, s.dim + 2, published, 0, Manifold::kHyperboloid}) {}
 
   static double time(kernel::In x) {
     double square = 0;
@@ -43,7 +43,7 @@ struct Hyperbolic : ByRow<Hyperbolic, double> {
 
 /// Publishes x / (1 + t), in the unit ball.
 struct Poincare final : Hyperbolic {
-  explicit Poincare(const ModelSettings& s) : Hyperbolic(s, *s.dim) {}
+  explicit Poincare(const SimilaritySpec& s) : Hyperbolic(s, s.dim) {}
 
   void publish(kernel::In x, std::span<double> out) const override {
     std::ranges::transform(x, out.begin(), [t = time(x)](double coordinate) { return coordinate / (1 + t); });
@@ -52,7 +52,7 @@ struct Poincare final : Hyperbolic {
 
 /// Publishes (t, x).
 struct Lorentz final : Hyperbolic {
-  explicit Lorentz(const ModelSettings& s) : Hyperbolic(s, *s.dim + 1) {}
+  explicit Lorentz(const SimilaritySpec& s) : Hyperbolic(s, s.dim + 1) {}
 
   void publish(kernel::In x, std::span<double> out) const override {
     out[0] = time(x);

@@ -9,7 +9,7 @@ namespace krein {
 
 /// <y, y'>
 struct Ips final : ByRow<Ips> {
-  explicit Ips(const ModelSettings& s) : ByRow({*s.dim, *s.dim, *s.dim}) {}
+  explicit Ips(const SimilaritySpec& s) : ByRow({s.dim, s.dim, s.dim}) {}
 
   static void lift_row(Side /*side*/, kernel::In y, kernel::Out lifted) { copy_row(y, lifted.data()); }
   static void pull_row(Side /*side*/, Pull<float> row) { copy_row(row.d_lifted, row.d_y.data()); }
@@ -17,7 +17,7 @@ struct Ips final : ByRow<Ips> {
 
 /// <f, f'> + u + u', where y = (f, u).
 struct Sips final : ByRow<Sips> {
-  explicit Sips(const ModelSettings& s) : ByRow({*s.dim, *s.dim + 1, *s.dim}) {}
+  explicit Sips(const SimilaritySpec& s) : ByRow({s.dim, s.dim + 1, s.dim}) {}
 
   static void lift_row(Side side, kernel::In y, kernel::Out lifted) {
     copy_row(y, lifted.data());
@@ -40,7 +40,7 @@ struct Sips final : ByRow<Sips> {
 
 /// sum_k lambda_k y_k y'_k
 struct Weighted : ByRow<Weighted> {
-  explicit Weighted(const ModelSettings& s) : ByRow({*s.dim, *s.dim, *s.dim}) { lambda.assign(*s.dim, 1); }
+  explicit Weighted(const SimilaritySpec& s) : ByRow({s.dim, s.dim, s.dim}) { lambda.assign(s.dim, 1); }
 
   void lift_row(Side side, kernel::In y, kernel::Out lifted) const {
     side == Side::kLeft ? kernel::multiply(lifted, lambda, y) : Ips::lift_row(side, y, lifted);
@@ -55,14 +55,14 @@ struct Weighted : ByRow<Weighted> {
 
 /// lambda is 1 and then -1.
 struct Ipds final : Weighted {
-  explicit Ipds(const ModelSettings& s) : Weighted(s) {
-    std::fill_n(lambda.rbegin(), std::lround(s.negative_share * static_cast<double>(*s.dim)), -1.0F);
+  explicit Ipds(const SimilaritySpec& s) : Weighted(s) {
+    std::fill_n(lambda.rbegin(), std::lround(s.negative_share * static_cast<double>(s.dim)), -1.0F);
   }
 };
 
 /// lambda is learned, and may take either sign.
 struct Wips final : Weighted {
-  explicit Wips(const ModelSettings& s) : Weighted(s) { learns_lambda = true; }
+  explicit Wips(const SimilaritySpec& s) : Weighted(s) { learns_lambda = true; }
 };
 
 }  // namespace krein

@@ -1,10 +1,11 @@
-#include "train/compatibility.hpp"
+#include "plan/compatibility.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "core/error.hpp"
 #include "model/similarity.hpp"
+#include "plan/plan.hpp"
 
 namespace krein {
 namespace {

@@ -1,4 +1,4 @@
-#include "train/census.hpp"
+#include "plan/census.hpp"
 
 #include <cmath>
 

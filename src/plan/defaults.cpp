@@ -1,11 +1,12 @@
-#include "train/defaults.hpp"
+#include "plan/defaults.hpp"
 
 #include <bit>
 #include <cmath>
 
 #include "kernel/gemm.hpp"
 #include "model/similarity.hpp"
-#include "train/census.hpp"
+#include "plan/census.hpp"
+#include "plan/plan.hpp"
 
 namespace krein {
 namespace {
@@ -215,7 +216,7 @@ void choose_training(const Comm& comm, const Dataset& dataset, Settings& s) {
   if (!all_have_bf16) s.train.precision = "float";
   if (!s.takes_steps()) return;
 
-  const std::unique_ptr<Similarity> similarity = make_similarity(s.model);
+  const std::unique_ptr<Similarity> similarity = make_similarity(similarity_spec(s.model));
   choose_validation(census, *similarity, s);
   s.evaluate.queries.otherwise(std::max<Index>(*s.validate.queries, affordable_queries(1e11, census, *similarity)));
 }

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "core/auto.hpp"
+#include "core/path.hpp"
+#include "core/types.hpp"
+
+namespace krein {
+
+/// What to read, and how. Each is declared in config/data_schema.cpp.
+struct DataSettings {
+  Path edges;
+  Path features;
+  Path labels;
+  Path nodes;
+  Auto<bool> directed;
+  bool bipartite{};
+  bool ancestors{};
+  Auto<bool> weighted;
+  Auto<std::string> scaling;
+
+  Auto<std::string> format;
+  std::string columns;
+  Auto<bool> header;
+  Auto<std::string> delimiter;
+  Auto<std::string> decimal;
+  Auto<bool> comments;
+
+  Auto<std::string> feature_format;
+  Auto<std::string> feature_ids;
+  std::string feature_columns;
+  Auto<bool> feature_header;
+  Auto<Index> first_row;
+  Auto<Index> first_index;
+  double missing_features{};
+
+  std::string label_columns;
+  Auto<bool> label_header;
+};
+
+}  // namespace krein
