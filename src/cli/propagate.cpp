@@ -8,6 +8,7 @@
 #include "io/file.hpp"
 #include "io/load.hpp"
 #include "io/predictions.hpp"
+#include "plan/plan.hpp"
 
 namespace krein::cli {
 namespace {
@@ -26,7 +27,7 @@ void hold_out_labels(Settings& settings, Dataset& dataset) {
     fail("split.kind is edges, but propagate holds out labels; expected nodes or none");
   settings.split.valid.otherwise(0.16);
   settings.split.test.otherwise(0.2);
-  if (*settings.split.kind == "nodes") draw_node_roles(settings, dataset);
+  if (*settings.split.kind == "nodes") draw_node_roles(split_spec(settings), dataset);
 }
 
 void propagate(const Comm& comm, const Arguments& arguments) {

@@ -19,10 +19,14 @@ std::vector<Field> fields(Settings& s) {
   };
   std::ranges::copy(data_fields(s.data), std::back_inserter(all));
   all.insert(all.end(), {
-    {"split.kind", &s.split.kind, "auto", one_of({"none", "edges", "nodes"}),
+    {"split.kind", &s.split.kind, "auto", one_of({"none", "edges", "nodes", "time"}),
      "What is held out. Auto: a few percent, to decide when to stop, which then rejoin the training."},
     {"split.file", &s.split.file, "", {},
      "Rows of id and train, valid or test. Implies `split.kind: nodes`.", kFree},
+    {"split.valid_edges", &s.split.valid_edges, "", {},
+     "A file of the edges to validate on, in place of a drawn share. They are taken out of the training.", kFree},
+    {"split.test_edges", &s.split.test_edges, "", {},
+     "The same for the edges to test on.", kFree},
     {"split.valid", &s.split.valid, "auto", between(0, 0.9),
      "The share held out for validation. Auto: 0.16 of nodes or 0.05 of edges."},
     {"split.test", &s.split.test, "auto", between(0, 0.9),

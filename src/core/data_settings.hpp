@@ -15,28 +15,36 @@ struct DataSettings {
   Path labels;
   Path nodes;
   Auto<bool> directed;
-  bool bipartite{};
+  Auto<bool> bipartite;
   bool ancestors{};
   Auto<bool> weighted;
+  bool count_repeats{};
+  std::string time;
   Auto<std::string> scaling;
 
   Auto<std::string> format;
   std::string columns;
+  std::string weight;
+  std::string id_attribute;
   Auto<bool> header;
   Auto<std::string> delimiter;
   Auto<std::string> decimal;
   Auto<bool> comments;
+  Auto<bool> na;
+  Auto<bool> numeric_ids;
 
   Auto<std::string> feature_format;
   Auto<std::string> feature_ids;
   std::string feature_columns;
   Auto<bool> feature_header;
+  Auto<std::string> feature_side;
   Auto<Index> first_row;
   Auto<Index> first_index;
   double missing_features{};
 
   std::string label_columns;
   Auto<bool> label_header;
+  Auto<std::string> label_side;
 };
 
 }  // namespace krein

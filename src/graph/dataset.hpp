@@ -39,11 +39,16 @@ struct Nodes {
 };
 
 /// Dense or sparse, never both. Sparse rows have ascending columns and explicit values.
+/// Until the features are scaled, a cell that is missing is NaN.
 struct Features {
   Index dim = 0;  ///< 0 when there are none
   bool is_sparse = false;
   Matrix<float> dense;
   SparseRows sparse;
+  Buffer<std::uint8_t> is_missing;  ///< for each row; empty on all ranks if no row is. Such a row is zeros until scaled
+  std::vector<std::string> names;   ///< of the columns as they were read, on every rank; empty if they have none
+
+  bool lacks(Index row) const { return !is_missing.empty() && is_missing[row] != 0; }
 
   Index rows() const { return is_sparse ? sparse.rows() : dense.rows; }
 
@@ -65,6 +70,13 @@ struct Labels {
 
 enum class Role : std::uint8_t { kTrain, kValid, kTest };
 
+/// Edges held out of training, in the form of `Dataset::edges`. Each edge is in the dataset or in one of these.
+struct HeldOut {
+  SparseRows valid;
+  SparseRows test;
+  SparseRows rejoined_ages;  ///< what `Dataset::ages` becomes once the valid edges have rejoined
+};
+
 struct Dataset {
   Nodes nodes;
 
@@ -77,12 +89,15 @@ struct Dataset {
   Features features;
   Labels labels;
   Buffer<Role> roles;  ///< for each node; all train unless nodes are held out
-};
 
-/// Edges held out of training, in the form of `Dataset::edges`. Each edge is in the dataset or in one of these.
-struct HeldOut {
-  SparseRows valid;
-  SparseRows test;
+  /// With the pattern of `edges`: the latest time of the input, less the latest time of the edge. No rows without
+  /// times.
+  SparseRows ages;
+  SparseRows first_ages;  ///< the same for each edge's first time; the split uses them up
+  bool timed = false;     ///< whether there are ages: a rank that owns no node cannot tell by their rows
+
+  /// The edges of `split.valid_edges` and `split.test_edges`, which the split uses up. No rows without such a file.
+  HeldOut listed;
 };
 
 }  // namespace krein

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <cmath>
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 
@@ -58,10 +59,13 @@ Fingerprint fingerprint(const Comm& comm, const Dataset& dataset) {
   print.ids = mix(dataset.nodes.targets().begin) +
               sum_over(comm, owned, [&](Index node, Index row) { return hash_text(dataset.nodes.ids[row], node); });
   print.edges = (dataset.directed ? 1 : 0) + hash_rows(comm, owned, dataset.edges);
+  // Parts that are absent add nothing. Odd factors keep equal parts in different places apart.
+  print.edges += (3 * hash_rows(comm, owned, dataset.ages)) + (5 * hash_rows(comm, owned, dataset.first_ages));
   print.features = mix(dataset.features.dim) + sum_over(comm, owned, [&](Index node, Index row) {
                      std::uint64_t sum = 0;
-                     dataset.features.for_each_nonzero(
-                         row, [&](Index column, float value) { sum += hash_entry(node, column, value); });
+                     dataset.features.for_each_nonzero(row, [&](Index column, float value) {
+                       sum += hash_entry(node, column, std::isnan(value) ? NAN : value);
+                     });
                      return sum;
                    });
   print.labels = hash_rows(comm, owned, dataset.labels.of_node);
@@ -70,6 +74,7 @@ Fingerprint fingerprint(const Comm& comm, const Dataset& dataset) {
   print.split = sum_over(comm, owned, [&](Index node, Index row) {
     return dataset.roles[row] == Role::kTrain ? 0 : hash_entry(node, static_cast<Index>(dataset.roles[row]), 1);
   });
+  print.split += (3 * hash_rows(comm, owned, dataset.listed.valid)) + (5 * hash_rows(comm, owned, dataset.listed.test));
   return print;
 }
 

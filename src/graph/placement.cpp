@@ -75,12 +75,16 @@ Dataset Placement::renumbered(const Dataset& dataset) const {
   Dataset placed{.nodes = {partition_},
                  .directed = dataset.directed,
                  .weighted = dataset.weighted,
-                 .roles = fetch_values(comm_, home_, dataset.roles, origins_)};
+                 .roles = fetch_values(comm_, home_, dataset.roles, origins_),
+                 .timed = dataset.timed};
   for (Index piece = 0; piece < kPieces; ++piece) {
     const Range some = Range{0, std::ssize(origins_)}.piece(piece, kPieces);
     SparseRows rows = fetch_ragged(comm_, home_, dataset.edges, std::span(origins_).subspan(some.begin, some.size()));
     rows.columns = fetch_values(comm_, home_, numbers_, rows.columns);
     append_sorted(rows, placed.edges);
+    if (!dataset.timed) continue;
+    rows.values = fetch_ragged(comm_, home_, dataset.ages, std::span(origins_).subspan(some.begin, some.size())).values;
+    append_sorted(rows, placed.ages);
   }
   return placed;
 }

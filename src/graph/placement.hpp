@@ -19,7 +19,7 @@ class Placement {
   double cut() const { return cut_; }
   double cut_at_home() const { return cut_at_home_; }
 
-  /// The edges and roles, which may have changed since, under the new numbers.
+  /// The edges, ages and roles, which may have changed since, under the new numbers.
   Dataset renumbered(const Dataset& dataset) const;
 
   /// These turn a row for each of this rank's nodes in one numbering into one for each in the other, in place.

@@ -25,6 +25,11 @@ class Repartition {
     rows = std::move(moved);
   }
 
+  /// For rows that are absent on all ranks or on none.
+  void apply_if_any(SparseRows& rows) const {
+    if (route_.comm().any(rows.rows() > 0)) apply_ragged(rows);
+  }
+
   template <class T>
   void apply(Matrix<T>& rows) const {
     if (unchanged_) return;

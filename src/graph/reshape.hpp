@@ -10,7 +10,7 @@ Index count_nonzeros(const Features& features);
 /// Keeps the columns whose `moved_to` is not negative, at that place.
 template <class MovedTo>
 Features rearranged(const Features& from, Index dim, bool sparse, const MovedTo& moved_to) {
-  Features to{dim, sparse, Matrix<float>(sparse ? 0 : from.rows(), dim), {}};
+  Features to{dim, sparse, Matrix<float>(sparse ? 0 : from.rows(), dim), {}, from.is_missing};
   for (Index row = 0; row < from.rows(); ++row) {
     from.for_each_nonzero(row, [&](Index column, float value) {
       const Index place = moved_to(column);

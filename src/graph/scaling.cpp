@@ -4,6 +4,7 @@
 
 #include "core/parallel.hpp"
 #include "graph/columns.hpp"
+#include "graph/reshape.hpp"
 
 namespace krein {
 namespace {
@@ -12,11 +13,23 @@ void keep_columns(const Scaling& scaling, Features& features) {
   SparseRows& sparse = features.sparse;
   constexpr Node kDropped = std::numeric_limits<Node>::max();
   parallel_for(sparse.entries(), [&](Index entry, int /*thread*/) {
-    const Index place = scaling.place_of(sparse.columns[entry]);
+    const Index place = std::isnan(sparse.value(entry)) ? -1 : scaling.place_of(sparse.columns[entry]);
     sparse.columns[entry] = place < 0 ? kDropped : static_cast<Node>(place);
   });
   sparse.keep_entries([&](Index entry) { return sparse.columns[entry] != kDropped; });
   features.dim = std::ssize(scaling.columns);
+}
+
+/// A scaling that was stored without fills was fitted with missing rows as zeros, and keeps them so.
+void fill_missing(const Scaling& scaling, Features& features) {
+  const Buffer<float>& means = scaling.fill.empty() ? scaling.shift : scaling.fill;
+  parallel_for(features.rows(), [&](Index row, int /*thread*/) {
+    const std::span<float> values = features.dense.row(row);
+    if (features.lacks(row)) std::ranges::copy(scaling.fill, values.begin());
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (std::isnan(values[i])) values[i] = means.empty() ? 0 : means[i];
+    }
+  });
 }
 
 void make_unit(std::span<float> values) {
@@ -36,10 +49,10 @@ Index Scaling::place_of(Node column) const {
 
 Scaling Scaling::fit(const Comm& comm, const std::string& kind, const Features& features, std::span<const Role> roles,
                      Role last, std::span<const Node> known) {
-  Scaling scaling{kind};
+  Scaling scaling{.kind = kind, .names = features.names};
   if (features.is_sparse)
     std::ranges::set_union(used_columns(comm, features, roles, last), known, std::back_inserter(scaling.columns));
-  if (kind != "standardize" && kind != "tfidf") return scaling;
+  if (features.is_sparse && kind != "standardize" && kind != "tfidf") return scaling;
 
   // For each kept column, the sum of `term(its place, value)` over the training rows' values that are not zero.
   const auto column_sums = [&](const auto& term) {
@@ -54,32 +67,44 @@ Scaling Scaling::fit(const Comm& comm, const std::string& kind, const Features& 
     comm.all_reduce(std::span(sums));
     return sums;
   };
-  const double rows = std::max(1.0, comm.sum(static_cast<double>(std::ranges::count(roles, Role::kTrain))));
-  const std::vector<double> nonzeros = column_sums([](Index, double) { return 1.0; });
+  const auto known_sums = [&](const auto& term) {
+    return column_sums([&](Index column, double value) { return std::isnan(value) ? 0 : term(column, value); });
+  };
+  double rows = 0;
+  for (Index row = 0; row < features.rows(); ++row) rows += roles[row] == Role::kTrain && !features.lacks(row) ? 1 : 0;
+  rows = comm.sum(rows);
+  std::vector<double> counts = column_sums([](Index, double value) { return std::isnan(value) ? 1.0 : 0.0; });
+  for (double& count : counts) count = std::max(1.0, rows - count);
+  std::vector<double> means = known_sums([](Index, double value) { return value; });
+  std::ranges::transform(means, counts, means.begin(), std::divides());
+  if (!features.is_sparse) scaling.fill.assign(means.begin(), means.end());
+  if (kind != "standardize" && kind != "tfidf") return scaling;
+
+  const std::vector<double> nonzeros = known_sums([](Index, double) { return 1.0; });
   if (kind == "tfidf") {
-    for (const double count : nonzeros)
-      scaling.factor.push_back(static_cast<float>(1 + std::log((1 + rows) / (1 + count))));
+    for (size_t column = 0; column < counts.size(); ++column)
+      scaling.factor.push_back(static_cast<float>(1 + std::log((1 + counts[column]) / (1 + nonzeros[column]))));
     return scaling;
   }
-  std::vector<double> means = column_sums([](Index, double value) { return value; });
-  for (double& mean : means) mean /= rows;
   const std::vector<double> squares =
-      column_sums([&](Index column, double value) { return (value - means[column]) * (value - means[column]); });
+      known_sums([&](Index column, double value) { return (value - means[column]) * (value - means[column]); });
   for (Index column = 0; column < std::ssize(means); ++column) {
     const double mean = means[column];
-    const double deviation = std::sqrt((squares[column] + ((rows - nonzeros[column]) * mean * mean)) / rows);
+    const double zeros = counts[column] - nonzeros[column];
+    const double deviation = std::sqrt((squares[column] + (zeros * mean * mean)) / counts[column]);
     // A column that varies by no more than a float's rounding is constant, and is left at its scale.
     const bool varies = deviation > std::max(1e-7 * std::abs(mean), 1e-30);
     scaling.factor.push_back(varies ? static_cast<float>(1 / deviation) : 1.0F);
-    if (!features.is_sparse) scaling.shift.push_back(static_cast<float>(mean));
   }
+  scaling.shift = scaling.fill;
   return scaling;
 }
 
 void Scaling::apply(Features& features) const {
-  if (features.is_sparse) keep_columns(*this, features);
+  if (!shift.empty()) reshape(features, features.dim, false);
+  features.is_sparse ? keep_columns(*this, features) : fill_missing(*this, features);
   if (kind == "none" || features.dim == 0) return;
-  assert((factor.empty() || std::ssize(factor) == features.dim) && (shift.empty() || !features.is_sparse));
+  assert((factor.empty() || std::ssize(factor) == features.dim) && (fill.empty() || !features.is_sparse));
   const bool logarithm = kind == "log";
   const bool unit = kind == "unit" || kind == "tfidf";
   SparseRows& sparse = features.sparse;

@@ -14,11 +14,15 @@ namespace krein {
 ///   log          sign(x) log(1 + |x|)
 ///   tfidf        x (1 + log((1 + n) / (1 + rows with x != 0))), then `unit`, as scikit-learn does it
 ///   unit         each row over its Euclidean length
+///
+/// What is missing stays out of the fit, and becomes the training mean if dense, or nothing if sparse.
 struct Scaling {
   std::string kind = "none";
   Buffer<Node> columns;  ///< that sparse features keep, ascending
   Buffer<float> shift;   ///< subtracted from each of those, or empty
   Buffer<float> factor;  ///< then multiplies each, or empty
+  Buffer<float> fill;    ///< for each column of dense features, the value before scaling that stands for a missing one
+  std::vector<std::string> names;  ///< of the features as they were read, or empty
 
   /// Only rows whose role is `kTrain` count. Sparse features keep the columns of all rows up to the role `last`, and
   /// those that are `known` already. Collective.

@@ -3,9 +3,11 @@
 #include <array>
 #include <cmath>
 
+#include "core/error.hpp"
 #include "core/random.hpp"
 #include "graph/arcs.hpp"
 #include "graph/repartition.hpp"
+#include "graph/time_split.hpp"
 
 namespace krein {
 namespace {
@@ -23,10 +25,10 @@ Buffer<Role> roles_from_ends(const Comm& comm, const Dataset& dataset) {
 }
 
 /// Each edge draws a lot, and low lots are held out. A node's highest lot, each way, stays whatever its value.
-Buffer<Role> draw_edge_roles(const Comm& comm, const Settings& settings, const Dataset& dataset) {
+Buffer<Role> draw_edge_roles(const Comm& comm, const SplitSpec& spec, const Dataset& dataset) {
   const Range owned = dataset.nodes.owned();
   const auto target_owner = [&](Arc arc) { return dataset.nodes.partition.owner(arc.target); };
-  const Random stream(settings.seed, Purpose::kSplit);
+  const Random stream(spec.seed, Purpose::kSplit);
   const std::uint64_t key = Random(stream).bits();
   // Opposite arcs share a lot: a symmetric model would read a held-out arc off its reverse.
   const auto lot = [&](Arc arc) {
@@ -50,7 +52,7 @@ Buffer<Role> draw_edge_roles(const Comm& comm, const Settings& settings, const D
   };
 
   Buffer<Role> roles(dataset.edges.entries(), Role::kTrain);
-  const double held_share = *settings.split.test + *settings.split.valid;
+  const double held_share = spec.test + spec.valid;
   in_rounds(comm, dataset, [&](Index first, const Buffer<Arc>& arcs) {
     Buffer<Arc> candidates;
     Buffer<Index> entries;
@@ -62,10 +64,42 @@ Buffer<Role> draw_edge_roles(const Comm& comm, const Settings& settings, const D
     const Buffer<std::uint8_t> stays =
         ask(comm, candidates, target_owner, [&](Arc arc) -> std::uint8_t { return is_highest_at(arc.target, arc); });
     for (Index i = 0; i < std::ssize(candidates); ++i) {
-      if (stays[i] == 0) roles[entries[i]] = lot(candidates[i]) < *settings.split.test ? Role::kTest : Role::kValid;
+      if (stays[i] == 0) roles[entries[i]] = lot(candidates[i]) < spec.test ? Role::kTest : Role::kValid;
     }
   });
   return roles;
+}
+
+/// The entry of `column` in a row, or -1.
+Index entry_of(const SparseRows& rows, Index row, Node column) {
+  if (row >= rows.rows()) return -1;
+  const auto found = std::ranges::lower_bound(rows.row(row), column);
+  return found != rows.row(row).end() && *found == column ? rows.offsets[row] + (found - rows.row(row).begin()) : -1;
+}
+
+/// Takes the listed edges out of the graph, with its weights where it has them. An edge in both lists is a test edge.
+HeldOut take_listed(Dataset& dataset) {
+  const HeldOut listed = std::exchange(dataset.listed, {});
+  SparseRows& edges = dataset.edges;
+  std::vector<bool> is_taken(edges.entries());
+  HeldOut held;
+  const auto take_row = [&](const SparseRows& list, Index row, SparseRows& out) {
+    const Range entries = row < list.rows() ? list.range(row) : Range{};
+    for (Index entry = entries.begin; entry < entries.end; ++entry) {
+      const Node column = list.columns[entry];
+      if (&list == &listed.valid && entry_of(listed.test, row, column) >= 0) continue;
+      const Index own = entry_of(edges, row, column);
+      if (own >= 0) is_taken[own] = true;
+      dataset.weighted ? out.add(column, own >= 0 ? edges.values[own] : list.value(entry)) : out.add(column);
+    }
+    out.end_row();
+  };
+  for (Index row = 0; row < edges.rows(); ++row) {
+    take_row(listed.valid, row, held.valid);
+    take_row(listed.test, row, held.test);
+  }
+  edges.keep_entries([&](Index entry) { return !is_taken[entry]; });
+  return held;
 }
 
 HeldOut take_out(SparseRows& edges, const Buffer<Role>& roles) {
@@ -84,27 +118,45 @@ HeldOut take_out(SparseRows& edges, const Buffer<Role>& roles) {
 
 }  // namespace
 
-void draw_node_roles(const Settings& settings, Dataset& dataset) {
+void draw_node_roles(const SplitSpec& spec, Dataset& dataset) {
   const auto count = [&](double share) { return std::lround(share * static_cast<double>(dataset.nodes.total())); };
-  const Index tests = count(*settings.split.test);
-  const Index held = tests + count(*settings.split.valid);
-  const Permutation shuffled(dataset.nodes.total(), Random(settings.seed, Purpose::kSplit));
+  const Index tests = count(spec.test);
+  const Index held = tests + count(spec.valid);
+  const Permutation shuffled(dataset.nodes.total(), Random(spec.seed, Purpose::kSplit));
   for (Index row = 0; row < std::ssize(dataset.roles); ++row) {
     const Index place = shuffled(dataset.nodes.owned().begin + row);
     if (place < held) dataset.roles[row] = place < tests ? Role::kTest : Role::kValid;
   }
 }
 
-HeldOut split_dataset(const Comm& comm, const Settings& settings, Dataset& dataset) {
-  HeldOut held;
-  if (*settings.split.kind == "nodes") {
-    if (settings.split.file.empty()) draw_node_roles(settings, dataset);
-    held = take_out(dataset.edges, roles_from_ends(comm, dataset));
-  } else if (*settings.split.kind == "edges") {
-    held = take_out(dataset.edges, draw_edge_roles(comm, settings, dataset));
-  } else {
-    held.valid.offsets.assign(dataset.edges.offsets.size(), 0);
-    held.test = held.valid;
+HeldOut split_dataset(const Comm& comm, const SplitSpec& spec, Dataset& dataset) {
+  if (spec.kind == "time" && !dataset.timed)
+    fail("split.kind is time, but the edges have no times; name their column in data.time");
+  SplitSpec drawn = spec;
+  if (comm.any(dataset.listed.valid.rows() > 0)) drawn.valid = 0;
+  if (comm.any(dataset.listed.test.rows() > 0)) drawn.test = 0;
+  HeldOut held = take_listed(dataset);
+
+  Buffer<Role> roles;
+  TimeCuts cuts;
+  if (spec.kind == "nodes") {
+    if (!spec.has_roles) draw_node_roles(spec, dataset);
+    roles = roles_from_ends(comm, dataset);
+  } else if (spec.kind == "edges") {
+    roles = draw_edge_roles(comm, drawn, dataset);
+  } else if (spec.kind == "time") {
+    const SparseRows first_ages = ages_of(dataset.edges, dataset, INFINITY);
+    cuts = cut_by_age(comm, first_ages.values, drawn.valid, drawn.test);
+    for (const float age : first_ages.values) roles.push_back(cuts.role_of(age));
+  }
+  if (!roles.empty()) {
+    const HeldOut taken = take_out(dataset.edges, roles);
+    held = {merge_edges(held.valid, taken.valid), merge_edges(held.test, taken.test)};
+  }
+  if (dataset.timed) {
+    held.rejoined_ages = ages_of(merge_edges(dataset.edges, held.valid), dataset, cuts.test);
+    dataset.ages = ages_of(dataset.edges, dataset, cuts.valid);
+    dataset.first_ages = {};
   }
 
   const Partition& current = dataset.nodes.partition;
@@ -112,7 +164,16 @@ HeldOut split_dataset(const Comm& comm, const Settings& settings, Dataset& datas
   repartition.apply(dataset);
   repartition.apply_ragged(held.valid);
   repartition.apply_ragged(held.test);
+  repartition.apply_if_any(held.rejoined_ages);
   return held;
+}
+
+void rejoin(Dataset& dataset, HeldOut& held) {
+  dataset.edges = merge_edges(dataset.edges, held.valid);
+  dataset.ages = held.rejoined_ages;
+  held.valid = SparseRows();
+  held.valid.offsets.assign(dataset.edges.offsets.size(), 0);
+  std::ranges::replace(dataset.roles, Role::kValid, Role::kTrain);
 }
 
 SparseRows merge_edges(const SparseRows& first, const SparseRows& second) {

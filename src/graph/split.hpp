@@ -1,19 +1,35 @@
 #pragma once
 
-#include "core/settings.hpp"
+#include <string>
+
 #include "graph/dataset.hpp"
 
 namespace krein {
 
-/// Gives `split.valid` and `split.test` of the nodes those roles, and leaves the edges alone.
-void draw_node_roles(const Settings& settings, Dataset& dataset);
+struct SplitSpec {
+  std::string kind = "none";  ///< none, edges, nodes or time
+  Index seed = 0;
+  double valid = 0;  ///< shares of the nodes or edges
+  double test = 0;
+  bool has_roles = false;  ///< whether a file has set the nodes' roles already
+};
 
-/// Moves the validation and test edges out of the dataset, as `split.kind` says, and balances the ranks by the edges
-/// that remain. The choice depends on the seed and the nodes, not on the number of ranks.
+/// Gives the spec's shares of the nodes those roles, and leaves the edges alone.
+void draw_node_roles(const SplitSpec& spec, Dataset& dataset);
+
+/// Moves the validation and test edges out of the dataset, and balances the ranks by the edges that remain. The choice
+/// does not depend on the number of ranks.
 ///
-/// Holding out nodes sets their roles, unless a split file did; an edge takes the later role of its two ends.
-/// Holding out edges leaves each node at least one edge in each direction in which it had one.
-HeldOut split_dataset(const Comm& comm, const Settings& settings, Dataset& dataset);
+///   nodes  sets their roles, unless a file did; an edge takes the later role of its two ends
+///   edges  leaves each node at least one edge in each direction in which it had one
+///   time   tests on the edges that began last, and validates on those before; equal times stay together
+///
+/// The edges of `dataset.listed` are held out whatever the kind, and under `edges` and `time` stand in place of that
+/// role's share. Under `time`, an edge that recurs in a period that is held out has the age of its first time.
+HeldOut split_dataset(const Comm& comm, const SplitSpec& spec, Dataset& dataset);
+
+/// Gives the validation edges and nodes back to the training. Not collective.
+void rejoin(Dataset& dataset, HeldOut& held);
 
 /// The rows of both, merged.
 SparseRows merge_edges(const SparseRows& first, const SparseRows& second);

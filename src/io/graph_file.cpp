@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "core/error.hpp"
 #include "graph/fingerprint.hpp"
 #include "io/read/feature_file.hpp"
@@ -10,7 +11,7 @@ namespace krein::io {
 namespace {
 
 constexpr std::string_view kFormat = "krein graph";
-constexpr Index kVersion = 1;
+constexpr Index kVersion = 2;
 
 void write_number(Hdf5Writer& file, const std::string& name, Index value) {
   file.write_root_list<Index>(name, {&value, 1});
@@ -36,13 +37,13 @@ void write_structure(const Comm& comm, Hdf5Writer& file, const Dataset& dataset)
   write_number(file, "first_target", dataset.nodes.targets().begin);
   write_sparse(comm, file, "edges", dataset.edges, dataset.weighted);
   write_number(file, "edges/directed", dataset.directed ? 1 : 0);
+  if (dataset.timed) file.write_list<float>("edges/ages", dataset.ages.values);
+  if (comm.any(dataset.first_ages.rows() > 0)) file.write_list<float>("edges/first_ages", dataset.first_ages.values);
   const bool observations = comm.any(std::ranges::any_of(dataset.edges.values, [](float value) { return value <= 0; }));
   write_number(file, "edges/signed", observations ? 1 : 0);
   if (!dataset.labels.classes.empty()) {
     write_sparse(comm, file, "labels", dataset.labels.of_node, false);
-    Strings classes;
-    for (const std::string& name : dataset.labels.classes) classes.push_back(name);
-    file.write_strings("labels/classes", comm.is_root() ? classes : Strings());
+    file.write_names("labels/classes", dataset.labels.classes);
   }
 }
 
@@ -53,6 +54,10 @@ void write_features(const Comm& comm, Hdf5Writer& file, const Dataset& dataset) 
   } else if (dataset.features.dim > 0) {
     file.write_rows<float>("features", dataset.features.dense);
   }
+  if (comm.any(!dataset.features.is_missing.empty()))
+    file.write_list<std::uint8_t>("missing_features", dataset.features.is_missing);
+  if (std::ssize(dataset.features.names) == dataset.features.dim && dataset.features.dim > 0)
+    file.write_names("feature_names", dataset.features.names);
 }
 
 }  // namespace
@@ -71,6 +76,7 @@ void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset
   if (with_features) write_features(comm, file, dataset);
   write_sparse(comm, file, "valid_edges", held.valid, dataset.weighted);
   write_sparse(comm, file, "test_edges", held.test, dataset.weighted);
+  if (dataset.timed) write_sparse(comm, file, "rejoined_ages", held.rejoined_ages, true);
   file.write_list<std::uint8_t>("roles",
                                 {reinterpret_cast<const std::uint8_t*>(dataset.roles.data()), dataset.roles.size()});
   file.commit();
@@ -94,8 +100,8 @@ GraphFile::GraphFile(const Comm& comm, const Path& path) : comm_(comm) {
       fail("{} is an HDF5 file, but not a graph that `krein convert` wrote", path.string());
     }
     const Index version = read_number(*file_, "version");
-    if (version != kVersion)
-      fail("{} has format version {}, and this Krein reads version {}", path.string(), version, kVersion);
+    if (version < 1 || version > kVersion)
+      fail("{} has format version {}, and this Krein reads up to {}", path.string(), version, kVersion);
     require_plausible(*file_, "ids");
     nodes_ = file_->rows("ids");
     first_target_ = read_number(*file_, "first_target");
@@ -122,7 +128,8 @@ SparseRows GraphFile::read_sparse(const std::string& group, Range rows, Index co
   for (Index& offset : out.offsets) offset -= entries.begin;
   out.columns = file_->read_list<Node>(group + "/columns", entries);
   if (file_->has(group + "/values")) out.values = file_->read_list<float>(group + "/values", entries);
-  require_finite(fmt::format("/{}/values of {}", group, file_->path().string()), as_column(out.values), entries.begin);
+  require_finite(fmt::format("/{}/values of {}", group, file_->path().string()), as_column(out.values), entries.begin,
+                 group == "sparse_features");
   for (Index i = 0; i < out.rows(); ++i) {
     const std::span<const Node> row = out.row(i);
     if (std::ranges::adjacent_find(row, std::greater_equal()) != row.end() || (!row.empty() && row.back() >= columns)) {
@@ -131,6 +138,15 @@ SparseRows GraphFile::read_sparse(const std::string& group, Range rows, Index co
     }
   }
   return out;
+}
+
+SparseRows GraphFile::read_ages(const std::string& name, Range rows, const SparseRows& edges) const {
+  if (!file_->has(name)) return {};
+  const Index first = file_->read_list<Index>("edges/offsets", {rows.begin, rows.begin + 1})[0];
+  SparseRows ages{edges.offsets, edges.columns, file_->read_list<float>(name, {first, first + edges.entries()})};
+  if (!std::ranges::all_of(ages.values, [](float age) { return age >= 0 && std::isfinite(age); }))
+    refuse(fmt::format("/{} has an age that is negative or not finite", name));
+  return ages;
 }
 
 /// Each rank finds its first row by bisection in the file: half the work is taken to be by edges, and half by nodes.
@@ -153,11 +169,14 @@ Partition GraphFile::balanced() const {
 Dataset GraphFile::read_graph() const {
   Dataset dataset{.nodes = {balanced(), {}, NodeTypes::with_first_target(first_target_)},
                   .directed = directed_,
-                  .weighted = file_->has("edges/values")};
+                  .weighted = file_->has("edges/values"),
+                  .timed = has_times()};
   const Range owned = dataset.nodes.owned();
   comm_.agree([&] {
     const Strings& ids = dataset.nodes.ids = file_->read_strings("ids", owned);
     const SparseRows& edges = dataset.edges = read_sparse("edges", owned, nodes_);
+    dataset.ages = read_ages("edges/ages", owned, edges);
+    dataset.first_ages = read_ages(file_->has("edges/first_ages") ? "edges/first_ages" : "edges/ages", owned, edges);
     const Strings previous = file_->read_strings("ids", {std::max<Index>(owned.begin - 1, 0), owned.begin});
     for (Index row = 0; row < owned.size(); ++row) {
       const Index node = owned.begin + row;
@@ -207,7 +226,12 @@ Features GraphFile::read_features(Range rows) const {
       require_plausible(*file_, "features");
       features.dense = file_->read_rows<float>("features", rows);
       features.dim = features.dense.cols;
-      require_finite(file_->path().native(), features.dense, rows.begin);
+      require_finite(file_->path().native(), features.dense, rows.begin, true);
+    }
+    if (file_->has("missing_features")) features.is_missing = file_->read_list<std::uint8_t>("missing_features", rows);
+    if (file_->has("feature_names")) {
+      if (file_->rows("feature_names") != features.dim) refuse("/feature_names has not one name for each feature");
+      features.names = file_->read_names("feature_names");
     }
   });
   return features;
@@ -218,20 +242,21 @@ Labels GraphFile::read_labels(Range rows) const {
   comm_.agree([&] {
     if (!has_labels()) fail("{} holds no labels", file_->path().string());
     require_plausible(*file_, "labels/classes");
-    const Strings classes = file_->read_strings("labels/classes", {0, file_->rows("labels/classes")});
-    for (Index i = 0; i < classes.size(); ++i) labels.classes.emplace_back(classes[i]);
-    labels.of_node = read_sparse("labels", rows, classes.size());
+    labels.classes = file_->read_names("labels/classes");
+    labels.of_node = read_sparse("labels", rows, std::ssize(labels.classes));
   });
   return labels;
 }
 
 std::pair<Dataset, HeldOut> GraphFile::read_split(const Nodes& nodes) const {
-  Dataset dataset{.nodes = nodes, .directed = directed_, .weighted = file_->has("edges/values")};
+  Dataset dataset{.nodes = nodes, .directed = directed_, .weighted = file_->has("edges/values"), .timed = has_times()};
   HeldOut held;
   comm_.agree([&] {
     if (nodes.total() != nodes_) refuse(fmt::format("it has {} nodes, and the model {}", nodes_, nodes.total()));
     dataset.edges = read_sparse("edges", nodes.owned(), nodes_);
     held = {read_sparse("valid_edges", nodes.owned(), nodes_), read_sparse("test_edges", nodes.owned(), nodes_)};
+    dataset.ages = read_ages("edges/ages", nodes.owned(), dataset.edges);
+    if (dataset.timed) held.rejoined_ages = read_sparse("rejoined_ages", nodes.owned(), nodes_);
     for (const std::uint8_t role : file_->read_list<std::uint8_t>("roles", nodes.owned())) {
       dataset.roles.push_back(Role{role});
       if (dataset.roles.back() > Role::kTest) refuse("a role is not 0, 1 or 2");

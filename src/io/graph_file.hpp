@@ -27,6 +27,7 @@ class GraphFile {
   bool has_features() const {
     return !file_->has("roles") && (file_->has("features") || file_->has("sparse_features"));
   }
+  bool has_times() const { return file_->has("edges/ages"); }
   bool has_labels() const { return file_->has("labels"); }
   Index nodes() const { return nodes_; }
 
@@ -43,6 +44,7 @@ class GraphFile {
 
  private:
   SparseRows read_sparse(const std::string& group, Range rows, Index columns) const;
+  SparseRows read_ages(const std::string& name, Range rows, const SparseRows& edges) const;
   Partition balanced() const;
   [[noreturn]] void refuse(std::string_view fault) const;
 

@@ -9,7 +9,7 @@
 #include "core/settings.hpp"
 #include "core/sparse.hpp"
 
-// HDF5 files of float, double, Index, Node, uint8_t and UTF-8 text. A name with slashes makes its groups.
+// HDF5 files of float, double, Index, uint64_t, Node, uint8_t and UTF-8 text. A name with slashes makes its groups.
 namespace krein::io {
 
 /// Writes one file from all ranks, whose rows are laid end to end. The root does the writing, a few megabytes at a
@@ -34,7 +34,12 @@ class Hdf5Writer {
   void write_list(const std::string& name, std::span<const T> items);
   void write_strings(const std::string& name, const Strings& strings);
 
-  /// These two take the root's value.
+  /// These take the root's value.
+  void write_names(const std::string& name, const std::vector<std::string>& names) {
+    Strings strings;
+    for (const std::string& one : names) strings.push_back(one);
+    write_strings(name, comm_.is_root() ? strings : Strings());
+  }
   void write_text(const std::string& name, const std::string& text);
   template <class T>
   void write_root_list(const std::string& name, std::span<const T> items) {
@@ -65,6 +70,7 @@ class Hdf5Reader {
   const Path& path() const { return path_; }
   bool has(const std::string& name) const;
   bool holds_text(const std::string& name) const;
+  bool holds_unsigned(const std::string& name) const;
   Index rows(const std::string& name) const { return shape(name).first; }
   Index cols(const std::string& name) const { return shape(name).second; }  ///< 1 for a list
 
@@ -93,6 +99,7 @@ class Hdf5Reader {
 
   Strings read_strings(const std::string& name, Range range) const;
   std::string read_text(const std::string& name) const;
+  std::vector<std::string> read_names(const std::string& name) const;
 
  private:
   std::pair<Index, Index> shape(const std::string& name) const;

@@ -37,6 +37,13 @@ bool Hdf5Reader::holds_text(const std::string& name) const {
                       [](hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))) == H5T_STRING; });
 }
 
+bool Hdf5Reader::holds_unsigned(const std::string& name) const {
+  return with_dataset(path_, file_, name, [](hid_t dataset) {
+    const Handle type(H5Dget_type(dataset));
+    return H5Tget_class(type) == H5T_INTEGER && H5Tget_sign(type) == H5T_SGN_NONE;
+  });
+}
+
 std::pair<Index, Index> Hdf5Reader::shape(const std::string& name) const {
   return with_dataset(path_, file_, name, [](hid_t dataset) {
     const Handle space(H5Dget_space(dataset));
@@ -94,6 +101,13 @@ Strings Hdf5Reader::read_strings(const std::string& name, Range range) const {
 }
 
 std::string Hdf5Reader::read_text(const std::string& name) const { return std::string(read_strings(name, {0, 1})[0]); }
+
+std::vector<std::string> Hdf5Reader::read_names(const std::string& name) const {
+  const Strings strings = read_strings(name, {0, rows(name)});
+  std::vector<std::string> names(strings.size());
+  for (Index i = 0; i < strings.size(); ++i) names[i] = strings[i];
+  return names;
+}
 
 void require_format(const Hdf5Reader& file, Index newest) {
   const Index format = file.read_list<Index>("format").at(0);

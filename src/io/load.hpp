@@ -16,17 +16,23 @@ struct EdgeCounts {
   Index zeros = 0;
 };
 
-/// Reads the files of `data.*` and `split.file`. Sets `data.directed` and `data.first_index` from the files where the
-/// user did not. Weights may have either sign under the Gaussian loss.
+/// Reads the files of `data.*` and `split.*`. Sets `data.directed`, `data.bipartite` and `data.first_index` from the
+/// files where the user did not. Weights may have either sign under the Gaussian loss.
 Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts = nullptr);
 
+/// The last part of that: sets the roles from `split.file`, and `listed` from `split.valid_edges` and
+/// `split.test_edges`.
+void load_split(const Comm& comm, const Settings& settings, Dataset& dataset);
+
 /// The nodes of a feature file, in the order of their ids, and their features in the form that a model was trained
-/// on: `dim` wide, and sparse or dense. Indices that a sparse file has beyond `dim` are dropped and counted.
+/// on: `dim` wide, and sparse or dense. Indices that a sparse file has beyond `dim` are dropped and counted. If the
+/// model's features have `names` and the file has a header, columns are matched by name.
 struct FeaturedNodes {
   Nodes nodes;
   Features features;
 };
-FeaturedNodes load_features(const Comm& comm, const Path& path, const DataSettings& data, Index dim, bool sparse);
+FeaturedNodes load_features(const Comm& comm, const Path& path, const DataSettings& data, Index dim, bool sparse,
+                            const std::vector<std::string>& names = {});
 
 /// The nodes of both, in the order of their ids. Neither may be bipartite.
 Nodes unite_nodes(const Comm& comm, const Nodes& first, const Nodes& second);
@@ -34,9 +40,10 @@ Nodes unite_nodes(const Comm& comm, const Nodes& first, const Nodes& second);
 enum class UnknownIds : std::uint8_t { kRefuse, kDropEdge };
 
 /// The edges of another file among these nodes, in the form of `Dataset::edges` and on the nodes' partition. The file
-/// is read as `data.*` says, and is directed only if `data.directed` is.
+/// is read as `data.*` says, and is directed only if `data.directed` is. `dropped_count` gets the number of rows with
+/// an unknown id.
 SparseRows load_edges(const Comm& comm, const Path& path, const Settings& settings, const Nodes& nodes,
-                      UnknownIds unknown = UnknownIds::kRefuse);
+                      UnknownIds unknown = UnknownIds::kRefuse, Index* dropped_count = nullptr);
 
 /// Rows of `id label` for these nodes. Rows of other ids are dropped and counted.
 Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/auto.hpp"
 #include "graph/dataset.hpp"
 
 // From ids to node numbers. All calls are collective, and each rank asks about its own list.
@@ -26,6 +27,11 @@ Buffer<Node> require_nodes(const Comm& comm, const Nodes& nodes, const Strings& 
 
 /// Why `locate` gave this value in place of a number. Not collective.
 std::string explain_missing(std::string_view id, Node located);
+
+/// The side that a setting such as `data.feature_side` names. Not collective.
+inline Side side_named(const Auto<std::string>& name) {
+  return !name.is_set() ? Side::kEither : (*name == "source" ? Side::kSource : Side::kTarget);
+}
 
 /// Takes `source:` or `target:` off an id, and returns the side that it named. Not collective.
 Side strip_side(std::string_view& id);

@@ -46,7 +46,7 @@ void check_model(const Settings& s) {
       "dropout is for networks, and the encoder is a table; regularise it with train.weight_decay");
   refuse_if(s.model.encoder.is("table") && is_hyperbolic(s.model) && is_other_than(s.train.weight_decay, 0),
             "train.weight_decay does not apply to a hyperbolic table, whose leaves belong far from the origin");
-  refuse_if(s.model.context.is(true) && s.data.bipartite && !s.walks(),
+  refuse_if(s.model.context.is(true) && s.data.bipartite.is(true) && !s.walks(),
             "each node of a bipartite graph has one role already, so model.context does not apply");
   refuse_if(s.model.encoder.is("gcn") && s.model.hidden.is_set() && s.model.hidden->size() > 1,
             "model.encoder: gcn has two convolutions, so model.hidden takes one width at most");

@@ -191,6 +191,7 @@ void choose_split(const Comm& /*comm*/, const Dataset& dataset, Settings& s) {
   if (!s.takes_steps()) s.model.encoder.otherwise(s.method == "lpp" ? "linear" : "table");
   s.model.encoder.otherwise(dataset.features.dim > 0 && !s.walk.hierarchical ? "mlp" : "table");
   if (!s.split.file.empty()) s.split.kind.otherwise("nodes");
+  if (!s.split.valid_edges.empty() || !s.split.test_edges.empty()) s.split.kind.otherwise("edges");
   const bool is_asked_for = s.split.kind.is_set() || s.split.test.is_set();
   // A few nodes or edges say nothing about when to stop.
   const bool is_tiny = dataset.nodes.total() < 200;

@@ -1,10 +1,15 @@
 #pragma once
 
 #include "core/settings.hpp"
+#include "graph/split.hpp"
 #include "model/loss.hpp"
 #include "model/similarity.hpp"
 
 namespace krein {
+
+inline SplitSpec split_spec(const Settings& s) {
+  return {*s.split.kind, s.seed, *s.split.valid, *s.split.test, !s.split.file.empty()};
+}
 
 inline SimilaritySpec similarity_spec(const ModelSettings& s) { return {*s.similarity, *s.dim, s.negative_share}; }
 inline LossSpec loss_spec(const LossSettings& s) {

@@ -37,8 +37,8 @@ NewNodes embed_file(const Comm& comm, const Model& model, const Path& features, 
   if (convolves && edges.empty())
     note("without edges, this graph convolution encodes each node as one that has no neighbours");
   if (!convolves && !edges.empty()) note("{} is not read: this model's encoder needs features alone", edges.string());
-  io::FeaturedNodes read =
-      io::load_features(comm, features, model.settings.data, model.data.feature_dim, model.data.is_sparse);
+  io::FeaturedNodes read = io::load_features(comm, features, model.settings.data, model.data.feature_dim,
+                                             model.data.is_sparse, model.scaling.names);
   Matrix<float> outputs;
   if (convolves && !edges.empty()) {
     outputs = convolve_newcomers(comm, model, read.nodes, std::move(read.features), edges);

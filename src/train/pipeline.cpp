@@ -53,7 +53,7 @@ class Pipeline {
            settings_.takes_steps() ? "model.encoder: " + *settings_.model.encoder : "method: lpp");
     if (warm_start_) warm_start_->check(dataset_);
     check_compatibility(settings_);
-    held_ = split_dataset(comm_, settings_, dataset_);
+    held_ = split_dataset(comm_, split_spec(settings_), dataset_);
     choose_training(comm_, dataset_, settings_);
     check_compatibility(settings_);
   }

@@ -131,10 +131,7 @@ void Trainer::judge(const Metrics& valid) {
 
 void Trainer::rejoin() {
   sampler_.reset();
-  dataset_.edges = merge_edges(dataset_.edges, held_.valid);
-  held_.valid = SparseRows();
-  held_.valid.offsets.assign(dataset_.edges.offsets.size(), 0);
-  std::ranges::replace(dataset_.roles, Role::kValid, Role::kTrain);
+  krein::rejoin(dataset_, held_);
   question_.queries.clear();
   progress_.has_rejoined = true;
   step_.dataset_changed();

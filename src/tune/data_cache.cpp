@@ -2,7 +2,6 @@
 
 #include "config/config.hpp"
 #include "io/load.hpp"
-#include "io/read/annotations.hpp"
 
 namespace krein::tune {
 namespace {
@@ -13,9 +12,13 @@ Dataset copy_of(const Dataset& data) {
           data.edges,
           data.directed,
           data.weighted,
-          {features.dim, features.is_sparse, Matrix<float>(features.dense.view()), features.sparse},
+          {features.dim, features.is_sparse, Matrix<float>(features.dense.view()), features.sparse, features.is_missing,
+           features.names},
           data.labels,
-          data.roles};
+          data.roles,
+          data.ages,
+          data.first_ages,
+          data.timed};
 }
 
 }  // namespace
@@ -34,8 +37,7 @@ Dataset DataCache::load(const Comm& comm, Settings& settings) {
   resolved_.scaling = settings.data.scaling;
   settings.data = resolved_;
   Dataset dataset = copy_of(dataset_);
-  if (!settings.split.file.empty())
-    dataset.roles = io::load_roles(comm, settings.split.file, settings.data, dataset.nodes);
+  io::load_split(comm, settings, dataset);
   return dataset;
 }
 

@@ -94,9 +94,9 @@ TEST_CASE("bad input on one rank fails on all, and writes nothing") {
   };
   CHECK_SAYS(refusal_of([](Graph& graph) { graph.edges[0].weight = -1; }), "has weight -1");
   CHECK_SAYS(refusal_of([](Graph& graph) { graph.edges[0].source = ""; }), "is empty");
-  CHECK_SAYS(refusal_of([](Graph& graph) { graph.edges[0].source = "bare"; }), "has 0 rows of features");
-  CHECK_SAYS(refusal_of([](Graph& graph) { graph.feature_ids[1] = "n0"; }), "has 2 rows of features");
-  CHECK_SAYS(refusal_of([](Graph& graph) { graph.feature_ids.pop_back(); }), "feature_ids");
+
+  CHECK_SAYS(refusal_of([](Graph& graph) { graph.feature_ids[1] = "n0"; }), "a second row of features");
+  CHECK_SAYS(refusal_of([](Graph& graph) { graph.feature_ids.pop_back(); }), "ids of the features");
   CHECK_SAYS(failure_of([&] { train_on({}, scratch / "run"); }), "no edges");
   CHECK_SAYS(failure_of([&] { train_on(cliques(), scratch / "run", "model.dimm=1"); }), "model.dim");
   CHECK_SAYS(failure_of([&] { Run::load(MPI_COMM_NULL, scratch / "run"); }), "MPI_COMM_NULL");

@@ -24,13 +24,13 @@ struct Case {
   /// With `kinds` distinct vectors of small whole numbers there are exact ties; with none, all vectors differ.
   Case(const Comm& comm, Index nodes, const std::string& words, Index kinds) : settings(plain_settings(words)) {
     std::vector<Edge> edges = random_edges(nodes, 3 * nodes, 1);
-    const Index first_target = settings.data.bipartite ? nodes / 3 : 0;
+    const Index first_target = settings.data.bipartite.is(true) ? nodes / 3 : 0;
     if (first_target > 0)
       std::erase_if(edges, [&](Edge edge) { return (edge.source < first_target) == (edge.target < first_target); });
     for (Edge& edge : edges) edge.weight = static_cast<float>(1 + (edge.source % 3));
     dataset = make_dataset(comm, nodes, edges, settings.data.directed.is(true));
     dataset.nodes.types = NodeTypes::with_first_target(first_target);
-    held = split_dataset(comm, settings, dataset);
+    held = split_dataset(comm, split_spec(settings), dataset);
     rows = Matrix<float>(dataset.edges.rows(), similarity->shape.width * (*settings.model.context ? 2 : 1));
     for (Index row = 0; row < rows.rows; ++row) {
       const Index node = dataset.nodes.owned().begin + row;

@@ -32,6 +32,20 @@ void check_close(const std::vector<float>& values, const std::vector<double>& ex
   for (size_t i = 0; i < values.size(); ++i) CHECK(values[i] == doctest::Approx(expected[i]));
 }
 
+TEST_CASE("missing rows and cells stay out of the fit, and become the training mean") {
+  Dataset dataset = load({edges_file("a b\nc d\n"), features_file("a 101 1\nb 103 7\nc 102 4\n")});
+  const Index cell = 2 - dataset.nodes.owned().begin;
+  if (dataset.nodes.owned().contains(2)) dataset.features.dense(cell, 1) = NAN;
+  Scaling::fit(world(), "standardize", dataset.features, dataset.roles).apply(dataset.features);
+  CHECK(features_text(dataset) == "a:0=-1.2247449,1=-1,|b:0=1.2247449,1=1,|c:|d:|");
+}
+
+TEST_CASE("either side of a bipartite graph may lack features") {
+  const std::vector files{edges_file("1 1\n1 2\n2 1\n"), features_file("1 0.5\n2 3\n")};
+  CHECK(features_text(load(files, {"data.bipartite=true", "data.feature_side=target"})) == "1:|2:|1:0=0.5,|2:0=3,|");
+  CHECK(features_text(load(files, {"data.bipartite=true", "data.feature_side=source"})) == "1:0=0.5,|2:0=3,|1:|2:|");
+}
+
 TEST_CASE("scalings are fitted on the training nodes, and survive a file") {
   const double first = std::sqrt(8.0);  // the deviations of the columns
   const double second = std::sqrt(32.0) / 3;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "plan/plan.hpp"
 #include "support/graphs.hpp"
 #include "support/training.hpp"
 #include "support/world.hpp"
@@ -27,7 +28,7 @@ struct Split {
 
   Split(const Comm& comm, const std::vector<Edge>& edges, bool directed, const std::string& words) {
     Dataset dataset = make_dataset(comm, kNodes, edges, directed);
-    const HeldOut held = split_dataset(comm, plain_settings(words), dataset);
+    const HeldOut held = split_dataset(comm, split_spec(plain_settings(words)), dataset);
     const std::array<const SparseRows*, 3> parts{&dataset.edges, &held.valid, &held.test};
     for (Index row = 0; row < dataset.edges.rows(); ++row) {
       const auto source = static_cast<Node>(dataset.nodes.owned().begin + row);
@@ -109,7 +110,7 @@ TEST_CASE("hubs with neighbouring ids do not unbalance the ranks") {
     for (Node leaf = 20; leaf < kNodes; ++leaf) edges.push_back({hub, leaf});
   }
   Dataset dataset = make_dataset(world(), kNodes, edges, true);
-  split_dataset(world(), plain_settings("split.kind=none"), dataset);
+  split_dataset(world(), split_spec(plain_settings("split.kind=none")), dataset);
   // Edges and nodes have an equal say, so no rank has more than twice its share of either, give or take a hub.
   CHECK(dataset.edges.entries() <= (2 * std::ssize(edges) / world().size()) + kNodes);
   CHECK(dataset.edges.rows() <= (2 * kNodes / world().size()) + 20);

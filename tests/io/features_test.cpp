@@ -138,8 +138,8 @@ TEST_CASE("bad features are refused with their line, and absurd sizes at once") 
   CHECK_SAYS(refused(kNamed, "{\"a\": [1]"), "not valid JSON");
   CHECK_SAYS(refused(kNumbered, npy("<f4", false, "1000000000000000, 2", "")), "has the shape");
   CHECK_SAYS(refused(kNumbered, npy("<f4", false, "2000000000, 2", "")), "bytes, but 2000000000 rows");
-  CHECK_SAYS(refused(kNumbered, npy("<f4", false, "3,", bytes_of<float>({1, NAN, 2}))),
-             "row 1, column 0 (from 0) is nan");
+  CHECK_SAYS(refused(kNumbered, npy("<f4", false, "3,", bytes_of<float>({1, INFINITY, 2}))),
+             "row 1, column 0 (from 0) is inf");
   CHECK_SAYS(refused(kNumbered, npy("|O", false, "3,", "")), "astype");
 }
 

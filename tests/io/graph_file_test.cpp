@@ -68,9 +68,9 @@ TEST_CASE("a graph file that breaks its promises is refused") {
   const Scratch scratch;
   io::Hdf5Writer file(world(), scratch / "g.h5");
   file.write_text("format", "krein graph");
-  file.write_root_list<Index>("version", std::vector<Index>{2});
+  file.write_root_list<Index>("version", std::vector<Index>{3});
   file.commit();
-  CHECK_SAYS(refusal({}, {"data.edges=" + (scratch / "g.h5").string()}), "format version 2");
+  CHECK_SAYS(refusal({}, {"data.edges=" + (scratch / "g.h5").string()}), "format version 3");
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ namespace {
 struct Trained {
   Settings settings;
   Dataset dataset;
-  HeldOut held = split_dataset(world(), settings, dataset);
+  HeldOut held = split_dataset(world(), split_spec(settings), dataset);
   std::unique_ptr<Similarity> similarity = make_similarity(similarity_spec(settings.model));
   std::optional<Placement> placement = choose_placement(world(), settings, dataset);
   Trainer trainer{world(), settings, dataset, held, *similarity, placement ? &*placement : nullptr};

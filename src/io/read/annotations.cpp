@@ -14,35 +14,15 @@ namespace {
 /// Calls `visit(rows, their nodes)` for each round, with `kUnknownNode` for ids that the graph lacks. Returns a line
 /// for the log about those.
 std::string read_annotations(Input& input, const Table& table, const std::vector<Index>& columns, const Nodes& nodes,
-                             std::string_view advice,
+                             Side side, std::string_view advice,
                              const std::function<void(const Columns&, const Buffer<Node>&)>& visit) {
-  const Comm& comm = input.comm();
-  Strings strangers;
-  Index unknown = 0;
-  Index rows = 0;
+  Labelled labelled(input.comm(), input.name());
   read_columns(input, table.dialect, columns, [&](const Columns& some) {
-    const Strings& ids = some.cells[0];
-    const Buffer<Node> found = locate(comm, nodes, ids);
-    comm.agree([&] {
-      for (Index i = 0; i < ids.size(); ++i) {
-        if (found[i] == kOnBothSides) fail("{}: {}", input.where(some.places[i]), explain_missing(ids[i], found[i]));
-        if (found[i] == kUnknownNode && ++unknown <= 3) strangers.push_back(ids[i]);
-      }
-    });
-    rows += ids.size();
+    const Buffer<Node> found = locate(input.comm(), nodes, some.cells[0], side);
+    labelled.count(some.cells[0], found, [&](Index i) { return input.where(some.places[i]); });
     visit(some, found);
   });
-  rows = comm.sum(rows);
-  unknown = comm.sum(unknown);
-  if (rows == 0) fail("{} has no rows", input.name());
-  if (unknown == 0) return {};
-  const std::string theirs = examples(comm, strangers);
-  // A file about a larger graph is fine, as long as it covers much of this one.
-  if (2 * unknown > rows && 2 * (rows - unknown) < nodes.total()) {
-    fail("{} of the {} rows of {} are about no node, so the ids may not match: it has {}, and the graph has {}{}",
-         format_count(unknown), format_count(rows), input.name(), theirs, examples(comm, nodes.ids), advice);
-  }
-  return fmt::format("; {} rows dropped that are about no node: {}", format_count(unknown), theirs);
+  return labelled.dropped(nodes, advice);
 }
 
 /// The columns of the id and of the word about it.
@@ -73,6 +53,55 @@ std::optional<Role> role_named(std::string_view word) {
 
 }  // namespace
 
+void Labelled::count(const Strings& ids, std::span<const Node> found, const std::function<std::string(Index)>& where) {
+  comm_.agree([&] {
+    for (Index i = 0; i < ids.size(); ++i) {
+      if (found[i] == kOnBothSides) fail("{}: {}", where ? where(i) : name_, explain_missing(ids[i], found[i]));
+      if (found[i] == kUnknownNode && ++unknown_ <= 3) strangers_.push_back(ids[i]);
+    }
+  });
+  rows_ += ids.size();
+}
+
+std::string Labelled::dropped(const Nodes& nodes, std::string_view advice) const {
+  const Index rows = comm_.sum(rows_);
+  const Index unknown = comm_.sum(unknown_);
+  if (rows == 0) fail("{} has no rows", name_);
+  if (unknown == 0) return {};
+  const std::string theirs = examples(comm_, strangers_);
+  // A file about a larger graph is fine, as long as it covers much of this one.
+  if (2 * unknown > rows && 2 * (rows - unknown) < nodes.total()) {
+    fail("{} of the {} rows of {} are about no node, so the ids may not match: it has {}, and the graph has {}{}",
+         format_count(unknown), format_count(rows), name_, theirs, examples(comm_, nodes.ids), advice);
+  }
+  return fmt::format("; {} rows dropped that are about no node: {}", format_count(unknown), theirs);
+}
+
+void LabelList::add(std::span<const Node> nodes, const Strings& classes) {
+  IdBatch names;
+  Entries& entries = blocks_.emplace_back();
+  for (Index i = 0; i < std::ssize(nodes); ++i) {
+    if (nodes[i] == kUnknownNode) continue;
+    names.add(classes[i], Side::kSource);
+    entries.ends.insert(entries.ends.end(), {nodes[i], 0});
+  }
+  tickets_.push_back(classes_.tickets(names));
+}
+
+Labels LabelList::build(const Nodes& nodes) {
+  const Nodes names = classes_.number();
+  classes_.redeem(std::vector<std::span<Node>>(tickets_.begin(), tickets_.end()));
+  for (size_t block = 0; block < blocks_.size(); ++block) {
+    for (size_t i = 0; i < tickets_[block].size(); ++i) blocks_[block].ends[(2 * i) + 1] = tickets_[block][i];
+  }
+  Labels labels{{}, Assembly(comm_, std::move(blocks_), nodes.total(), names.total(), {}).build(nodes.partition)};
+  std::string mine;
+  for (Index i = 0; i < names.ids.size(); ++i) (mine += names.ids[i]) += '\0';
+  const Buffer<char> all = comm_.concatenate(mine);
+  for (size_t at = 0; at < all.size(); at += labels.classes.back().size() + 1) labels.classes.emplace_back(&all[at]);
+  return labels;
+}
+
 Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes) {
   constexpr std::string_view kAdvice = "; data.label_columns names the columns of id and label";
   Input input(comm, path);
@@ -84,35 +113,15 @@ Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data,
   if (columns.size() != 2) fail("data.label_columns is {}, expected an id and a label", quote(data.label_columns));
   table.dialect.ragged_advice = "; a node with several labels has a row for each";
 
-  Dictionary classes(comm);
-  std::vector<Entries> blocks;
-  std::vector<Buffer<Node>> tickets;
+  LabelList list(comm);
   const std::string dropped =
-      read_annotations(input, table, columns, nodes, kAdvice, [&](const Columns& rows, const Buffer<Node>& found) {
-        IdBatch names;
-        Entries& entries = blocks.emplace_back();
-        for (Index i = 0; i < std::ssize(found); ++i) {
-          if (found[i] == kUnknownNode) continue;
-          names.add(rows.cells[1][i], Side::kSource);
-          entries.ends.insert(entries.ends.end(), {found[i], 0});
-        }
-        tickets.push_back(classes.tickets(names));
-      });
-  const Nodes names = classes.number();
-  classes.redeem(std::vector<std::span<Node>>(tickets.begin(), tickets.end()));
-  for (size_t block = 0; block < blocks.size(); ++block) {
-    for (size_t i = 0; i < tickets[block].size(); ++i) blocks[block].ends[(2 * i) + 1] = tickets[block][i];
-  }
-
-  Labels labels{{}, Assembly(comm, std::move(blocks), nodes.total(), names.total(), {}).build(nodes.partition)};
-  std::string mine;
-  for (Index i = 0; i < names.ids.size(); ++i) (mine += names.ids[i]) += '\0';
-  const Buffer<char> all = comm.concatenate(mine);
-  for (size_t at = 0; at < all.size(); at += labels.classes.back().size() + 1) labels.classes.emplace_back(&all[at]);
+      read_annotations(input, table, columns, nodes, side_named(data.label_side), kAdvice,
+                       [&](const Columns& rows, const Buffer<Node>& found) { list.add(found, rows.cells[1]); });
+  Labels labels = list.build(nodes);
   Index labelled = 0;
   for (Index node = 0; node < labels.of_node.rows(); ++node) labelled += labels.of_node.degree(node) > 0 ? 1 : 0;
   note("Labels: {} ({}; {} of {}): {} classes on {} nodes{}", input.name(), table.describe(),
-       table.describe(columns[1]), table.describe(columns[0]), format_count(names.total()),
+       table.describe(columns[1]), table.describe(columns[0]), format_count(std::ssize(labels.classes)),
        format_count(comm.sum(labelled)), dropped);
   return labels;
 }
@@ -129,8 +138,8 @@ Buffer<Role> load_roles(const Comm& comm, const Path& path, const DataSettings& 
   Buffer<Role> roles(nodes.owned().size());
   std::ranges::fill(roles, Role::kTrain);
   std::vector<bool> listed(roles.size());
-  const std::string dropped =
-      read_annotations(input, table, columns, nodes, "", [&](const Columns& rows, const Buffer<Node>& found) {
+  const std::string dropped = read_annotations(
+      input, table, columns, nodes, Side::kEither, "", [&](const Columns& rows, const Buffer<Node>& found) {
         std::vector<Cast> casts;
         comm.agree([&] {
           for (Index i = 0; i < std::ssize(found); ++i) {

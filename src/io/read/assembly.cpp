@@ -30,8 +30,19 @@ struct WeightedArc {
   float weight;
 };
 
+struct TimedArc {
+  static constexpr bool kWeighted = true;
+  Node row;
+  Node tagged;
+  float weight;
+  float age;
+};
+
 template <class Arc>
-void expand(const Entries& block, bool mirror, Buffer<Arc>& arcs) {
+constexpr bool kTimed = std::is_same_v<Arc, TimedArc>;
+
+template <class Arc>
+void expand(const Entries& block, bool mirror, double latest, Buffer<Arc>& arcs) {
   arcs.resize(block.size() * (mirror ? 2 : 1));
   Arc* out = arcs.data();
   for (Index i = 0; i < block.size(); ++i) {
@@ -39,6 +50,7 @@ void expand(const Entries& block, bool mirror, Buffer<Arc>& arcs) {
     const Node column = block.ends[(2 * i) + 1];
     Arc arc{row, 2 * column};
     if constexpr (Arc::kWeighted) arc.weight = block.weights.empty() ? 1.0F : block.weights[i];
+    if constexpr (kTimed<Arc>) arc.age = static_cast<float>(latest - block.times[i]);
     *out++ = arc;
     arc.row = column;
     arc.tagged = (2 * row) + 1;
@@ -48,12 +60,13 @@ void expand(const Entries& block, bool mirror, Buffer<Arc>& arcs) {
 }
 
 /// The weight of the arcs of one entry. They are summed in sorted order, which no number of ranks changes.
-float merged_weight(std::span<WeightedArc> arcs, bool are_observations) {
+template <class Arc>
+float merged_weight(std::span<Arc> arcs, bool are_observations) {
   if (arcs.size() == 1) return arcs[0].weight;
-  std::ranges::sort(arcs, {}, &WeightedArc::weight);
+  std::ranges::sort(arcs, {}, &Arc::weight);
   std::array<double, 2> sums{};
   std::array<double, 2> counts{};
-  for (const WeightedArc& arc : arcs) {
+  for (const Arc& arc : arcs) {
     sums[arc.tagged % 2] += arc.weight;
     counts[arc.tagged % 2] += arc.weight != 0 || are_observations ? 1 : 0;
   }
@@ -65,6 +78,8 @@ float merged_weight(std::span<WeightedArc> arcs, bool are_observations) {
 template <class Arc>
 struct Merger {
   SparseRows rows;
+  Buffer<float> ages;
+  Buffer<float> first_ages;
   EdgeCounts counts;
 
   /// `arcs` are sorted, and lie in `range`.
@@ -72,6 +87,8 @@ struct Merger {
     rows.offsets.assign(range.size() + 1, 0);
     rows.columns.resize(arcs.size());
     rows.values.resize(Arc::kWeighted ? arcs.size() : 0);
+    ages.clear();
+    first_ages.clear();
     Index kept = 0;
     for (size_t first = 0, end = 0; first < arcs.size(); first = end) {
       const Node row = arcs[first].row;
@@ -93,6 +110,11 @@ struct Merger {
       if (row == column && rules.drop_diagonal) {
         ++counts.self_loops;
         continue;
+      }
+      if constexpr (kTimed<Arc>) {
+        const auto [last, earliest] = std::ranges::minmax(arcs.subspan(first, end - first), {}, &Arc::age);
+        ages.push_back(last.age);
+        first_ages.push_back(earliest.age);
       }
       counts.kept += once;
       rows.columns[kept++] = column;
@@ -173,7 +195,8 @@ std::vector<Buffer<Arc>> Assembly::fill_buckets(const Partition& partition, Rang
   Buffer<Arc> arrivals;
   Freed freed;
   for (Index first = 0; first < std::ssize(blocks_); first += pieces) {
-    parallel_for(pieces, [&](Index piece, int) { expand(blocks_[first + piece], rules_.mirror, arcs[piece]); });
+    parallel_for(pieces,
+                 [&](Index piece, int) { expand(blocks_[first + piece], rules_.mirror, latest_, arcs[piece]); });
     for (Index piece = 0; piece < pieces; ++piece) {
       freed.add(std::exchange(blocks_[first + piece], {}).ends.size() * sizeof(Node));
       if (comm_.is_alone()) continue;
@@ -235,6 +258,8 @@ SparseRows Assembly::build_from(const Partition& partition) {
         result.values.resize(result.entries());
         std::copy_n(rows.values.begin(), rows.entries(), result.values.begin() + before);
       }
+      ages.insert(ages.end(), mergers[i].ages.begin(), mergers[i].ages.end());
+      first_ages.insert(first_ages.end(), mergers[i].first_ages.begin(), mergers[i].first_ages.end());
       freed.add(std::exchange(buckets[first + i], {}).size() * sizeof(Arc));
     }
   }
@@ -247,13 +272,27 @@ SparseRows Assembly::build_from(const Partition& partition) {
 }
 
 SparseRows Assembly::build(const Partition& partition) {
-  const bool weighted = comm_.any(std::ranges::any_of(blocks_, [](const Entries& e) { return !e.weights.empty(); }));
-  if (!weighted) return build_from<PlainArc>(partition);
-  SparseRows rows = build_from<WeightedArc>(partition);
+  const bool weighted = rules_.counts_repeats ||
+                        comm_.any(std::ranges::any_of(blocks_, [](const Entries& e) { return !e.weights.empty(); }));
+
+  double earliest = INFINITY;
+  latest_ = -earliest;
+  for (const Entries& block : blocks_) {
+    for (const double time : block.times) {
+      earliest = std::min(earliest, time);
+      latest_ = std::max(latest_, time);
+    }
+  }
+  latest_ = comm_.max(latest_);
+  const bool timed = std::isfinite(latest_);
+  if (!weighted && !timed) return build_from<PlainArc>(partition);
+  if (timed && !std::isfinite(static_cast<float>(latest_ - comm_.min(earliest))))
+    fail("the times span more than a float can hold");
+  SparseRows rows = timed ? build_from<TimedArc>(partition) : build_from<WeightedArc>(partition);
   if (comm_.any(std::ranges::any_of(rows.values, [](float value) { return !std::isfinite(value); }))) {
     fail("the values of a repeated entry add up to more than a float can hold");
   }
-  if (!comm_.any(std::ranges::any_of(rows.values, [](float value) { return value != 1; })))
+  if (!weighted || !comm_.any(std::ranges::any_of(rows.values, [](float value) { return value != 1; })))
     rows.values = Buffer<float>();
   return rows;
 }

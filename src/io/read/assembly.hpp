@@ -12,6 +12,7 @@ namespace krein::io {
 struct Entries {
   Buffer<Node> ends;      ///< row, column, row, column, ...
   Buffer<float> weights;  ///< one for each entry, or none when all are 1
+  Buffer<double> times;   ///< one for each entry, or none
 
   Index size() const { return std::ssize(ends) / 2; }
 };
@@ -22,6 +23,7 @@ struct MergeRules {
   bool mirror = false;            ///< an entry stands for its transpose too
   bool drop_diagonal = false;     ///< self-loops
   bool are_observations = false;  ///< repeats are averaged too, and a zero is kept
+  bool counts_repeats = false;    ///< an entry without a weight has weight 1, so that repeats add up
 };
 
 /// Turns the entries that the ranks have read into sorted rows at their owners. All calls are collective.
@@ -40,6 +42,10 @@ class Assembly {
 
   const EdgeCounts& counts() const { return counts_; }
 
+  /// After `build`, for each entry: the latest of all times, less its last time and its first. Empty without times.
+  Buffer<float> ages;
+  Buffer<float> first_ages;
+
  private:
   template <class Arc>
   SparseRows build_from(const Partition& partition);
@@ -53,6 +59,7 @@ class Assembly {
   MergeRules rules_;
   unsigned shift_ = 0;        ///< a row's bucket is row >> shift
   std::vector<Index> sizes_;  ///< of all buckets
+  double latest_ = 0;
   EdgeCounts counts_;
 };
 

@@ -9,6 +9,7 @@
 namespace krein::io {
 
 std::vector<std::string> listed(std::string_view list) {
+  if (list.starts_with('[') && list.ends_with(']')) list = list.substr(1, list.size() - 2);
   Fields items;
   items.split(list, ',');
   items.trim_to(0);

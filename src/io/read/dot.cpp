@@ -97,7 +97,7 @@ class Collector : public boost::detail::graph::mutate_graph {
   bool is_directed() const override { return file_.says_directed; }
   void do_add_vertex(const std::string& id) override {
     if (id.empty()) fail("{}: a node's id is empty", file_.input.name());
-    if (!file_.data.bipartite) batch_.nodes.add(id, Side::kSource);
+    if (!file_.bipartite) batch_.nodes.add(id, Side::kSource);
   }
   void do_add_edge(const Edge& /*edge*/, const std::string& source, const std::string& target) override {
     file_.add_edge<std::string_view>(batch_, source, target);

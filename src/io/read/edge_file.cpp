@@ -26,11 +26,12 @@ float EdgeFile::weight(std::string_view source, std::string_view target, std::st
 }
 
 void EdgeFile::collect(EdgeBatch& batch) {
-  Entries entries{dictionary.tickets(batch.ends), batch.weights};
+  Entries entries{dictionary.tickets(batch.ends), batch.weights, batch.times};
   if (entries.size() > 0) blocks.push_back(std::move(entries));
   if (input.comm().any(batch.nodes.size() > 0)) dictionary.tickets(batch.nodes);
   batch.ends.clear();
   batch.weights.clear();
+  batch.times.clear();
   batch.nodes.clear();
 }
 

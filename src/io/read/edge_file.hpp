@@ -14,6 +14,7 @@ namespace krein::io {
 struct alignas(128) EdgeBatch {
   IdBatch ends;           ///< source, target, source, target, ...
   Buffer<float> weights;  ///< one for each edge, or none
+  Buffer<double> times;   ///< likewise
   IdBatch nodes;          ///< that may have no edge
 };
 
@@ -25,10 +26,12 @@ struct EdgeFile {
   bool signed_weights;
 
   std::vector<Entries> blocks;  ///< of tickets
+  bool bipartite = data.bipartite.is(true);
   bool says_directed = false;
+  bool timed = false;
   std::string description;  ///< the format and columns, for the log
 
-  Side target_side() const { return data.bipartite ? Side::kTarget : Side::kSource; }
+  Side target_side() const { return bipartite ? Side::kTarget : Side::kSource; }
   bool wants_directed() const { return data.directed.is_set() && *data.directed; }
   bool ignores_weights() const { return data.weighted.is_set() && !*data.weighted; }
 
@@ -59,6 +62,7 @@ struct EdgeTable : Table {
   Index source = 0;
   Index target = 1;
   std::optional<Index> weight;
+  std::optional<Index> time;
   bool has_attributes = false;  ///< NetworkX's `{'weight': 2}` after the pair
 };
 

@@ -76,6 +76,7 @@ EdgeTable::EdgeTable(const Input& input, const DataSettings& data)
       "data.delimiter";
   dialect.width = std::max<Index>(dialect.width, 2);
   const bool unweighted = data.weighted.is_set() && !*data.weighted;
+  if (!data.time.empty()) time = select("data.time", data.time).front();
   if (!data.columns.empty()) {
     const std::vector<Index> columns = select("data.columns", data.columns);
     if (columns.size() < 2 || columns.size() > 3) {
@@ -92,8 +93,8 @@ EdgeTable::EdgeTable(const Input& input, const DataSettings& data)
     weight = find(Usual::kWeight);
     if (weight == source || weight == target) weight.reset();
     const bool third = dialect.width == first + 3 && std::max(source, target) == first + 1;
-    if (!weight && third) weight = first + 2;
-    const bool clear = named ? weight || dialect.width == first + 2 : dialect.width <= first + 3;
+    if (!weight && third && time != first + 2) weight = first + 2;
+    const bool clear = time || (named ? weight || dialect.width == first + 2 : dialect.width <= first + 3);
     if (!clear && !(unweighted && (named || !names.empty()))) {
       fail("{} has {}; name the source, the target and any weight, as in data.columns={},{}{}", input.name(),
            describe_columns(), source + 1, target + 1, names.empty() ? dialect.ragged_advice : "");
@@ -110,6 +111,7 @@ void read_edge_table(EdgeFile& file) {
   file.description =
       fmt::format("{}; {} to {}", table.describe(), table.describe(table.source), table.describe(table.target));
   if (table.weight) file.description += ", weights in " + table.describe(*table.weight);
+  file.timed = table.time.has_value();
   const bool plain = table.dialect.width == 2 && table.source == 0;
   file.read_text([&](const Block& block, EdgeBatch& batch) {
     for (Row row(block, table.dialect); row.next();) {
@@ -119,7 +121,8 @@ void read_edge_table(EdgeFile& file) {
       }
       file.add_edge(batch, row.id(table.source), row.id(table.target));
       if (table.weight) batch.weights.push_back(file.weight(row, row[*table.weight]));
-      if (plain && !table.weight) read_plain_pairs(file, table.dialect.delimiter, row, batch);
+      if (table.time) batch.times.push_back(row.time(row[*table.time]));
+      if (plain && !table.weight && !table.time) read_plain_pairs(file, table.dialect.delimiter, row, batch);
     }
   });
 }

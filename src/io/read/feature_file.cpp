@@ -34,6 +34,15 @@ FeatureBlock send_block(Route& route, const FeatureBlock& block) {
   return arrived;
 }
 
+/// Whether all the cells of a row are missing, which is as if the row were.
+bool is_void(const Features& rows, Index row) {
+  const std::span<const float> values =
+      rows.is_sparse ? std::span(rows.sparse.values).subspan(rows.sparse.offsets[row], rows.sparse.degree(row))
+                     : std::span<const float>(rows.dense.row(row));
+  return rows.dim > 0 && std::ssize(values) == rows.dim &&
+         std::ranges::all_of(values, [](float value) { return std::isnan(value); });
+}
+
 /// The rows that have reached their owner.
 class Placed {
  public:
@@ -41,6 +50,7 @@ class Placed {
       : features_{dim, sparse, Matrix<float>(sparse ? 0 : nodes, dim), {}}, arrival_(nodes, -1) {}
 
   bool has(Index node) const { return arrival_[node] >= 0; }
+  bool is_named(Index node) const { return arrival_[node] != -1; }  ///< by a row, even one of missing cells
 
   void add(const Input& input, Index node, const FeatureBlock& block, Index row) {
     if (has(node)) {
@@ -49,6 +59,8 @@ class Placed {
       fail("{}: {} has a second row of features, which differs from the first{}", input.where(second),
            quote(block.ids[row]), first.line > 0 ? " at " + input.where(first) : "");
     }
+    arrival_[node] = -2;
+    if (is_void(block.rows, row)) return;
     arrival_[node] = std::ssize(places_);
     places_.push_back(block.places[row]);
     if (features_.is_sparse) {
@@ -58,7 +70,9 @@ class Placed {
     }
   }
 
-  Features take() {
+  Features take(const Comm& comm) {
+    for (Index node = 0; node < std::ssize(arrival_); ++node) features_.is_missing.push_back(has(node) ? 0 : 1);
+    if (!comm.any(std::ranges::count(features_.is_missing, 1) > 0)) features_.is_missing = {};
     features_.sparse.columns.reserve(pool_.entries());
     features_.sparse.values.reserve(pool_.entries());
     for (Index node = 0; features_.is_sparse && node < std::ssize(arrival_); ++node) {
@@ -69,12 +83,13 @@ class Placed {
 
  private:
   bool same(Index node, const Features& rows, Index row) const {
-    if (!rows.is_sparse) return std::ranges::equal(rows.dense.row(row), features_.dense.row(node));
+    const auto alike = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+    if (!rows.is_sparse) return std::ranges::equal(rows.dense.row(row), features_.dense.row(node), alike);
     const auto values = [](const SparseRows& of, Index i) {
       return std::span(of.values).subspan(of.offsets[i], of.degree(i));
     };
     return std::ranges::equal(rows.sparse.row(row), pool_.row(arrival_[node])) &&
-           std::ranges::equal(values(rows.sparse, row), values(pool_, arrival_[node]));
+           std::ranges::equal(values(rows.sparse, row), values(pool_, arrival_[node]), alike);
   }
 
   Features features_;
@@ -90,9 +105,10 @@ void compact(Features& features) {
   if (static_cast<double>(count_nonzeros(features)) < kSparseShare * cells) reshape(features, features.dim, true);
 }
 
-void require_finite(std::string_view file, View<const float> rows, Index first) {
+void require_finite(std::string_view file, View<const float> rows, Index first, bool may_be_missing) {
   const std::span<const float> values = rows.flat();
-  const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
+  const auto bad = std::ranges::find_if(
+      values, [&](float value) { return may_be_missing ? std::isinf(value) : !std::isfinite(value); });
   if (bad == values.end()) return;
   fail("{}: row {}, column {} (from 0) is {}, expected a finite number", file,
        first + ((bad - values.begin()) / rows.cols), (bad - values.begin()) % rows.cols, *bad);
@@ -155,7 +171,7 @@ void FeatureFile::deal(const std::function<void(const std::function<void(Feature
 }
 
 void FeatureFile::add_rows(Features rows, Index position, Strings ids) {
-  require_finite(input.name(), rows.dense, position);
+  require_finite(input.name(), rows.dense, position, true);
   for (Index row = 0; row < rows.rows(); ++row) {
     if (first_row) ids.push_back(std::to_string(*first_row + position + row));
     if (ids[row].empty()) fail("{}: the id of row {} (from 0) is empty", input.name(), position + row);
@@ -175,11 +191,13 @@ void FeatureFile::finish() {
   for (const FeatureBlock& block : blocks) dim = std::max(dim, block.rows.dim);
   dim = comm.max(dim);
   if (!selected && !data.feature_columns.empty()) {
-    std::vector<Index> kept =
-        select_columns("data.feature_columns", data.feature_columns, input.name(), {}, open_ended ? kMaxFeatures : dim);
+    std::vector<Index> kept = select_columns("data.feature_columns", data.feature_columns, input.name(), names,
+                                             open_ended ? kMaxFeatures : dim);
     std::ranges::sort(kept);
     dim = std::ssize(kept);
     open_ended = false;
+    for (size_t i = 0; i < kept.size() && !names.empty(); ++i) names[i] = names[kept[i]];
+    if (!names.empty()) names.resize(dim);
     for (FeatureBlock& block : blocks) {
       block.rows = rearranged(block.rows, dim, block.rows.is_sparse, [&](Index column) {
         const auto found = std::ranges::lower_bound(kept, column);
@@ -210,13 +228,14 @@ Features FeatureFile::place(const Nodes& nodes) {
   for (FeatureBlock& held : blocks) {
     FeatureBlock block = std::exchange(held, {});
     reshape(block.rows, dim, is_sparse);
-    Buffer<Node> found = locate(comm, nodes, block.ids);
+    Buffer<Node> found = locate(comm, nodes, block.ids, side);
     comm.agree([&] {
       for (Index i = 0; i < block.ids.size(); ++i) {
         if (seen.size() < 3) seen.push_back(block.ids[i]);
         if (found[i] == kUnknownNode) unknown.push_back(block.ids[i]);
         if (found[i] == kOnBothSides)
-          fail("{}: {}", input.where(block.places[i]), explain_missing(block.ids[i], found[i]));
+          fail("{}: {} is both a source and a target; set data.feature_side=source or data.feature_side=target",
+               input.where(block.places[i]), quote(block.ids[i]));
       }
     });
     if (!comm.is_alone()) {
@@ -235,23 +254,39 @@ Features FeatureFile::place(const Nodes& nodes) {
     note("  {} rows dropped whose ids are on neither side: {}", format_count(count), examples(comm, unknown));
   }
 
+  // A type of node that has no row at all, such as the users beside items that have, is not expected to.
   Strings bare;
-  for (Index node = 0; node < nodes.ids.size(); ++node) {
-    if (!placed.has(node)) bare.push_back(nodes.ids[node]);
+  Index expected = 0;
+  const Index first = nodes.owned().begin;
+  const auto count_named = [&](Range rows) {
+    Index count = 0;
+    for (Index row = rows.begin; row < rows.end; ++row) count += placed.is_named(row) ? 1 : 0;
+    return comm.sum(count);
+  };
+  const bool any_named = count_named(nodes.owned() - first) > 0;
+  for (int type = 0; type < nodes.types.count(); ++type) {
+    const Range rows = (nodes.owned() & nodes.of_type(type)) - first;
+    if (count_named(rows) == 0 && any_named) continue;
+    expected += nodes.of_type(type).size();
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      if (!placed.is_named(row)) bare.push_back(nodes.ids[row]);
+    }
   }
   const Index missing = comm.sum(bare.size());
-  const double share = static_cast<double>(missing) / static_cast<double>(nodes.total());
+  const double share = static_cast<double>(missing) / static_cast<double>(expected);
   // One node is few in a graph of any size.
   if (share > data.missing_features && (missing > 1 || data.missing_features == 0)) {
     const std::string without = examples(comm, bare);
     fail(
         "{} of {} nodes have no row in {}, so the ids may not match: the edges have {}, and the features have {}. "
-        "Check data.feature_ids, or set data.missing_features={} to give them zeros",
-        format_count(missing), format_count(nodes.total()), input.name(), without, examples(comm, seen),
+        "Check data.feature_ids, or set data.missing_features={} if they have none",
+        format_count(missing), format_count(expected), input.name(), without, examples(comm, seen),
         std::ceil(share * 100) / 100);
   }
-  if (missing > 0) note("  {} nodes without a row get zeros: {}", format_count(missing), examples(comm, bare));
-  return placed.take();
+  if (missing > 0) note("  {} nodes have no row: {}", format_count(missing), examples(comm, bare));
+  Features features = placed.take(comm);
+  features.names = names;
+  return features;
 }
 
 }  // namespace krein::io

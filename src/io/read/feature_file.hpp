@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/reshape.hpp"
+#include "io/lookup.hpp"
 #include "io/read/row.hpp"
 
 namespace krein::io {
@@ -29,6 +30,8 @@ struct FeatureFile {
   bool open_ended = false;         ///< its width is only that of its greatest index
   bool selected = false;           ///< whether the format has applied `data.feature_columns` itself
   std::optional<Index> first_row;  ///< its id, in a file without ids
+  std::vector<std::string> names;  ///< of the columns, or none
+  Side side = Side::kEither;       ///< of a bipartite graph, that the ids are on
   std::string description;
 
   /// Collective: reads the input, with `parse` filling a block. Where `first_row` is set, rows get their ids here.
@@ -48,7 +51,7 @@ struct FeatureFile {
   /// Collective, once all is read: selects columns, and gives all blocks one width and one storage.
   void finish();
 
-  /// Collective: moves each row to the owner of its node. Nodes without a row get zeros, up to the share allowed.
+  /// Collective: moves each row to the owner of its node. Nodes without a row are missing, up to the share allowed.
   Features place(const Nodes& nodes);
 };
 
@@ -56,7 +59,8 @@ struct FeatureFile {
 void compact(Features& features);
 
 /// Fails at the first value that is not finite. `first` is the row of the file that the matrix starts at.
-void require_finite(std::string_view file, View<const float> rows, Index first);
+/// Where values `may_be_missing`, NaN is allowed.
+void require_finite(std::string_view file, View<const float> rows, Index first, bool may_be_missing = false);
 
 /// Collective: up to three of the root's or the next ranks' ids, for a message.
 std::string examples(const Comm& comm, const Strings& ids);

@@ -63,9 +63,6 @@ std::vector<std::string> feature_format_names() { return names_of(kFeatureFormat
 
 void read_edges(EdgeFile& file) { choose(kEdgeFormats, file.data.format, file.input).read(file); }
 
-void read_features(FeatureFile& file) {
-  choose(kFeatureFormats, file.data.feature_format, file.input).read(file);
-  file.finish();
-}
+void read_features(FeatureFile& file) { choose(kFeatureFormats, file.data.feature_format, file.input).read(file); }
 
 }  // namespace krein::io

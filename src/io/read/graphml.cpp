@@ -25,7 +25,7 @@ class Walker : public pugi::xml_tree_walker {
     const std::string_view kind = element.name();
     if (std::string_view(element.parent().name()) != "graph") return true;
     if (kind == "hyperedge") refuse(element, "a hyperedge cannot be read, only edges between two nodes");
-    if (kind == "node" && !file_.data.bipartite) batch_.nodes.add(id(element, "id"), Side::kSource);
+    if (kind == "node" && !file_.bipartite) batch_.nodes.add(id(element, "id"), Side::kSource);
     if (kind == "edge") add_edge(element);
     return true;
   }

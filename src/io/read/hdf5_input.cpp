@@ -49,7 +49,7 @@ bool is_hdf5(const Input& input) { return input.head().starts_with("\x89HDF\r\n\
 void read_hdf5_edges(EdgeFile& file) {
   const Comm& comm = file.input.comm();
   const GraphFile stored(comm, only_file(file.input));
-  if (stored.is_bipartite() != file.data.bipartite) {
+  if (stored.is_bipartite() != file.bipartite) {
     fail("{} was converted with data.bipartite={}, which cannot be changed", file.input.name(), stored.is_bipartite());
   }
   if (stored.has_observations() && !file.signed_weights && !file.ignores_weights()) {
@@ -65,6 +65,7 @@ void read_hdf5_edges(EdgeFile& file) {
   }
   const Buffer<Node> tickets = file.dictionary.tickets(ids);
 
+  file.timed = graph.timed;
   const bool each_direction = graph.directed || file.wants_directed();
   for (Index row = 0; comm.any(row < owned.size());) {
     Entries block;
@@ -73,6 +74,12 @@ void read_hdf5_edges(EdgeFile& file) {
         if (!each_direction && graph.edges.columns[entry] < owned.begin + row) continue;
         block.ends.insert(block.ends.end(), {static_cast<Node>(owned.begin + row), graph.edges.columns[entry]});
         if (graph.weighted && !file.ignores_weights()) block.weights.push_back(graph.edges.values[entry]);
+        if (graph.timed) block.times.push_back(-graph.ages.values[entry]);
+        if (!graph.timed || graph.first_ages.values[entry] == graph.ages.values[entry]) continue;
+        // Its first time, as a repeat that leaves its weight as it is.
+        block.ends.insert(block.ends.end(), {static_cast<Node>(owned.begin + row), graph.edges.columns[entry]});
+        if (!block.weights.empty()) block.weights.push_back(file.signed_weights ? block.weights.back() : 0);
+        block.times.push_back(-graph.first_ages.values[entry]);
       }
     }
     block.ends = fetch_values(comm, graph.nodes.partition, tickets, block.ends);
@@ -96,8 +103,19 @@ void read_hdf5_features(FeatureFile& file) {
   Features rows = stored.read_features(mine);
   file.description = "HDF5";
   file.is_sparse = file.open_ended = rows.is_sparse;
-  Strings ids = stored.read_sided_ids(mine);
-  comm.agree([&] { file.add_rows(std::move(rows), mine.begin, std::move(ids)); });
+  file.names = rows.names;
+  const Strings all_ids = stored.read_sided_ids(mine);
+  Strings ids;
+  Features present{rows.dim, rows.is_sparse};
+  for (Index row = 0; row < mine.size(); ++row) {
+    if (rows.lacks(row)) continue;
+    if (rows.is_sparse) present.sparse.append_row_of(rows.sparse, row);
+    if (!rows.is_sparse) copy_row(rows.dense.row(row), rows.dense.row(ids.size()).data());
+    ids.push_back(all_ids[row]);
+  }
+  if (!rows.is_sparse) rows.dense.resize(ids.size(), rows.dim);
+  present.dense = std::move(rows.dense);
+  comm.agree([&] { file.add_rows(std::move(present), mine.begin, std::move(ids)); });
 }
 
 Labels read_hdf5_labels(const Input& input, const Nodes& nodes) {

@@ -39,6 +39,9 @@ class Input {
   /// Collective.
   Input(const Comm& comm, const Path& path);
 
+  /// Stands for arrays in memory: it has a name for messages, and nothing to read.
+  static Input in_memory(const Comm& comm, std::string name) { return {std::move(name), comm}; }
+
   const Comm& comm() const { return comm_; }
   const std::string& name() const { return name_; }
   const std::vector<Path>& parts() const { return parts_; }
@@ -65,6 +68,8 @@ class Input {
 
  private:
   class Rounds;
+
+  Input(std::string name, Comm comm) : comm_(std::move(comm)), name_(std::move(name)), parts_{name_}, pieces_(1) {}
 
   Comm comm_;
   std::string name_;

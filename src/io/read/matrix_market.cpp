@@ -133,12 +133,12 @@ bool is_matrix_market(const Input& input) {
 
 void read_matrix_market_edges(EdgeFile& file) {
   const Banner banner = read_banner(file.input);
-  if (banner.rows != banner.columns && !file.data.bipartite) {
+  if (banner.rows != banner.columns && !file.bipartite) {
     fail("{} is {} by {}, so its rows and columns are different nodes; set data.bipartite=true", file.input.name(),
          banner.rows, banner.columns);
   }
   file.description = banner.describe();
-  const bool mirror = banner.is_symmetric && (file.data.bipartite || file.wants_directed());
+  const bool mirror = banner.is_symmetric && (file.bipartite || file.wants_directed());
   const auto value = [&](const Row& row, std::string_view text) {
     return file.ignores_weights() ? row.number(text, "the value") : file.weight(row, text);
   };
@@ -156,7 +156,7 @@ void read_matrix_market_edges(EdgeFile& file) {
   });
   require_plausible(file.input, banner, std::max(banner.rows, banner.columns));
   add_numbered_nodes(file, banner.rows, Side::kSource);
-  if (file.data.bipartite) add_numbered_nodes(file, banner.columns, Side::kTarget);
+  if (file.bipartite) add_numbered_nodes(file, banner.columns, Side::kTarget);
 }
 
 void read_matrix_market_features(FeatureFile& file) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 
@@ -43,6 +44,38 @@ bool may_be_thousands(std::string_view text) {
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   const size_t comma = text.find(',');
   return comma >= 1 && comma <= 3 && text.size() == comma + 4 && text.front() != '0';
+}
+
+std::optional<double> to_days(std::string_view text) {
+  // Takes a separator, if one of these is next, and the number after it.
+  const auto take = [&](std::string_view separators, size_t digits, int most) -> std::optional<int> {
+    if (text.size() <= digits || separators.find(text[0]) == kNone || !is_digit(text[1])) return std::nullopt;
+    const std::optional<int> value = parsed<int>(text.substr(1, digits));
+    if (!value || *value > most) return std::nullopt;
+    text.remove_prefix(1 + digits);
+    return value;
+  };
+  const std::optional<int> year = text.size() < 10 ? std::nullopt : parsed<int>(text.substr(0, 4));
+  if (!year) return std::nullopt;
+  text.remove_prefix(4);
+  const int month = take("-", 2, 12).value_or(0);
+  const auto date = std::chrono::year(*year) / month / take("-", 2, 31).value_or(0);
+  if (!date.ok()) return std::nullopt;
+  double seconds = 0;
+  if (const std::optional<int> hours = take("T ", 2, 24)) {
+    seconds = (3600.0 * *hours) + (60.0 * take(":", 2, 59).value_or(0));
+    seconds += take(":", 2, 60).value_or(0);
+    if (text.starts_with('.')) {
+      const std::string_view fraction = text.substr(0, text.find_first_not_of("0123456789", 1));
+      seconds += to_number(fraction).value_or(0);
+      text.remove_prefix(fraction.size());
+    }
+    const double sign = text.starts_with('-') ? 1 : -1;
+    seconds += sign * 3600 * take("+-", 2, 23).value_or(0);
+    seconds += sign * 60 * take(":", 2, 59).value_or(0);
+  }
+  if (!text.empty() && text != "Z" && text != " UTC") return std::nullopt;
+  return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count()) + (seconds / 86400);
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -169,6 +202,14 @@ float Row::number(std::string_view text, std::string_view what, std::string_view
     refuse("{} is {}, expected a finite number{}", what, quote(text), advice);
   }
   return static_cast<float>(*value);
+}
+
+double Row::time(std::string_view text) const {
+  std::optional<double> value = to_number(text);
+  if (!value) value = to_days(text);
+  if (!value || !std::isfinite(*value))
+    refuse("the time is {}, expected a number or a date such as 2024-03-01T12:30", quote(text));
+  return *value;
 }
 
 Index Row::whole_number(std::string_view text, std::string_view what, Range allowed) const {

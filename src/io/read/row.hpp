@@ -40,6 +40,9 @@ std::optional<double> to_comma_number(std::string_view text);
 /// Whether a number's comma could as well separate thousands, as in 1,234.
 bool may_be_thousands(std::string_view text);
 
+/// Days since 1970 of `2024-03-01`, which may go on as `T12:30`, `:05.5` and `Z` or `+01:00`.
+std::optional<double> to_days(std::string_view text);
+
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 
@@ -91,6 +94,9 @@ class Row : public Fields {
 
   /// A finite number, or a failure that says `what` it is and ends with `advice`.
   float number(std::string_view text, std::string_view what, std::string_view advice = {}) const;
+
+  /// A number, or an ISO date as days since 1970.
+  double time(std::string_view text) const;
 
   /// A whole number in `allowed`.
   Index whole_number(std::string_view text, std::string_view what, Range allowed) const;

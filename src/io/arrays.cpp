@@ -1,0 +1,185 @@
+#include "io/arrays.hpp"
+
+#include <cmath>
+
+#include "core/log.hpp"
+#include "core/parallel.hpp"
+#include "io/read/annotations.hpp"
+#include "io/read/builder.hpp"
+
+namespace krein::io {
+namespace {
+
+constexpr Index kBlockEdges = Index{1} << 16U;
+
+Index count_of(const Ids& ids) {
+  return std::visit([](const auto& list) { return std::ssize(list); }, ids);
+}
+
+std::string text_of(const Ids& ids, Index i) {
+  return std::visit([&](const auto& list) { return fmt::format("{}", list[i]); }, ids);
+}
+
+std::string_view checked(std::string_view id) {
+  if (id.empty() || id.find('\0') != std::string_view::npos) fail("the id {} is empty or holds a zero byte", quote(id));
+  return id;
+}
+
+void add_id(IdBatch& batch, std::string_view id, Side side) { batch.add(checked(id), side); }
+
+void add_id(IdBatch& batch, std::integral auto id, Side side) {
+  constexpr std::uint64_t kPlainBelow = 1'000'000'000'000'000'000;
+  static_assert(IdBatch::kMaxDigits == 18);
+  const auto value = static_cast<std::uint64_t>(id);
+  value < kPlainBelow ? batch.add(value, side) : batch.add(std::to_string(id), side);
+}
+
+Strings to_strings(const Comm& comm, const Ids& ids) {
+  Strings strings;
+  comm.agree([&] {
+    for (Index i = 0; i < count_of(ids); ++i) strings.push_back(checked(text_of(ids, i)));
+  });
+  return strings;
+}
+
+void require_count(Index count, std::string_view what, Index expected, std::string_view others) {
+  if (count != expected) fail("there are {} {} for {} {}", count, what, expected, others);
+}
+
+void fill_batch(const GraphArrays& arrays, const EdgeFile& file, Range edges, EdgeBatch& batch) {
+  std::visit(
+      [&](const auto& sources, const auto& targets) {
+        for (Index i = edges.begin; i < edges.end; ++i) {
+          add_id(batch.ends, sources[i], Side::kSource);
+          add_id(batch.ends, targets[i], file.target_side());
+        }
+      },
+      arrays.sources, arrays.targets);
+  const auto refuse = [&](Index i, std::string_view what, double value, std::string_view expected) {
+    fail("the edge from {} to {} has {} {}, expected a finite number{}", quote(text_of(arrays.sources, i)),
+         quote(text_of(arrays.targets, i)), what, value, expected);
+  };
+  for (Index i = edges.begin; i < edges.end && !arrays.weights.empty() && !file.ignores_weights(); ++i) {
+    const float weight = arrays.weights[i];
+    if (!std::isfinite(weight) || (weight < 0 && !file.signed_weights))
+      refuse(i, "weight", weight, file.signed_weights ? "" : " that is not negative");
+    batch.weights.push_back(weight);
+  }
+  for (Index i = edges.begin; i < edges.end && file.timed; ++i) {
+    if (!std::isfinite(arrays.times[i])) refuse(i, "time", arrays.times[i], "");
+    batch.times.push_back(arrays.times[i]);
+  }
+}
+
+void add_edges(const GraphArrays& arrays, EdgeFile& file) {
+  const Comm& comm = file.input.comm();
+  const Range all{0, count_of(arrays.sources)};
+  const bool weighted = comm.any(!arrays.weights.empty()) || file.data.weighted.is(true);
+  file.timed = comm.any(!arrays.times.empty());
+  file.description = "in memory";
+  comm.agree([&] {
+    require_count(count_of(arrays.targets), "targets", all.size(), "sources");
+    if (weighted) require_count(std::ssize(arrays.weights), "weights", all.size(), "edges");
+    if (file.timed) require_count(std::ssize(arrays.times), "times", all.size(), "edges");
+  });
+  std::vector<EdgeBatch> batches(comm.max<Index>(thread_count()));
+  for (Index first = 0; comm.any(first < all.end); first += kBlockEdges * std::ssize(batches)) {
+    comm.agree([&] {
+      parallel_for(std::ssize(batches), [&](Index piece, int /*thread*/) {
+        const Index begin = first + (piece * kBlockEdges);
+        fill_batch(arrays, file, all & Range{begin, begin + kBlockEdges}, batches[piece]);
+      });
+    });
+    for (EdgeBatch& batch : batches) file.collect(batch);
+  }
+  const auto add_lone = [&](const Ids& ids, Side side) {
+    std::visit(
+        [&](const auto& list) {
+          for (const auto id : list) add_id(batches[0].nodes, id, side);
+        },
+        ids);
+  };
+  comm.agree([&] {
+    add_lone(arrays.nodes, Side::kSource);
+    add_lone(arrays.target_nodes, file.target_side());
+  });
+  file.collect(batches[0]);
+}
+
+void add_features(GraphArrays& arrays, FeatureFile& file) {
+  const Comm& comm = file.input.comm();
+  if (!file.data.features.empty()) fail("the features are in memory, so data.features does not apply");
+  Features& rows = arrays.features;
+  file.description = "in memory";
+  file.dim = comm.max(rows.dim);
+  file.is_sparse = comm.any(rows.is_sparse);
+  file.names = std::move(rows.names);
+  if (file.dim > kMaxFeatures) fail("the features are wider than the limit of {}", kMaxFeatures);
+  Strings ids = to_strings(comm, arrays.feature_ids);
+  comm.agree([&] {
+    check_features(rows, true);
+    require_count(rows.rows(), "rows", ids.size(), "ids of the features");
+    if (!file.names.empty()) require_count(std::ssize(file.names), "names", file.dim, "features");
+    if (rows.rows() > 0) require_count(rows.dim, "features in a row here", file.dim, "on another rank");
+    file.add_rows(std::move(rows), 0, std::move(ids));
+  });
+}
+
+Labels labels_of(const Comm& comm, const GraphArrays& arrays, const DataSettings& data, const Nodes& nodes) {
+  if (!data.labels.empty()) fail("the labels are in memory, so data.labels does not apply");
+  comm.agree([&] { require_count(count_of(arrays.labels), "labels", count_of(arrays.label_ids), "ids"); });
+  const Strings ids = to_strings(comm, arrays.label_ids);
+  const Buffer<Node> found = locate(comm, nodes, ids, side_named(data.label_side));
+  Labelled labelled(comm, "the labels");
+  labelled.count(ids, found, {});
+  LabelList list(comm);
+  list.add(found, to_strings(comm, arrays.labels));
+  if (const std::string dropped = labelled.dropped(nodes, ""); !dropped.empty()) note("Labels: in memory{}", dropped);
+  return list.build(nodes);
+}
+
+}  // namespace
+
+void check_features(Features& features, bool may_be_missing) {
+  require_finite("the features", features.dense, 0, may_be_missing);
+  if (!features.is_sparse) return;
+  SparseRows& rows = features.sparse;
+  if (rows.values.empty()) rows.values.assign(rows.columns.size(), 1.0F);
+  if (rows.offsets.empty() || rows.offsets.front() != 0 || !std::ranges::is_sorted(rows.offsets) ||
+      rows.entries() != std::ssize(rows.values) || rows.entries() != std::ssize(rows.columns)) {
+    fail("the offsets of sparse features must rise from 0 to the number of their values and of their columns");
+  }
+  for (Index row = 0; row < rows.rows(); ++row) {
+    for (Index entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
+      const Node column = rows.columns[entry];
+      const float value = rows.values[entry];
+      if (column >= features.dim || (entry > rows.offsets[row] && column <= rows.columns[entry - 1]))
+        fail("row {} of the features has column {}, expected ascending ones below {}", row, column, features.dim);
+      if (may_be_missing ? std::isinf(value) : !std::isfinite(value))
+        fail("row {} of the features has {}, expected a finite number", row, value);
+    }
+  }
+  rows.keep_entries([&](Index entry) { return rows.values[entry] != 0; });
+}
+
+Dataset load_dataset(const Comm& comm, GraphArrays arrays, Settings& settings, EdgeCounts* counts) {
+  if (!settings.data.edges.empty()) fail("the graph is in memory, so data.edges does not apply");
+  Input edges = Input::in_memory(comm, "the graph");
+  Input features = Input::in_memory(comm, "the features");
+  EdgeCounts own_counts;
+  Dataset dataset;
+  {
+    GraphBuilder builder(edges, settings);
+    add_edges(arrays, builder.edges());
+    if (comm.any(arrays.features.dim > 0 || count_of(arrays.feature_ids) > 0))
+      add_features(arrays, builder.features(features));
+    dataset = builder.build(own_counts);
+  }
+  if (comm.any(count_of(arrays.label_ids) + count_of(arrays.labels) > 0))
+    dataset.labels = labels_of(comm, arrays, settings.data, dataset.nodes);
+  complete(comm, settings, dataset, own_counts);
+  if (counts != nullptr) *counts = own_counts;
+  return dataset;
+}
+
+}  // namespace krein::io

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "io/load.hpp"
+
+namespace krein::io {
+
+/// Ids that the caller owns. The integer 7 and the text "7" are one id.
+using Ids =
+    std::variant<std::span<const std::int64_t>, std::span<const std::uint64_t>, std::span<const std::string_view>>;
+
+/// This rank's part of a graph in memory. Any rank may hold any edge, row of features or label.
+struct GraphArrays {
+  Ids sources;
+  Ids targets;
+  std::span<const float> weights;  ///< one for each edge, or none on any rank
+  std::span<const double> times;   ///< likewise
+
+  Ids nodes;         ///< that are nodes even without an edge; in a bipartite graph, sources
+  Ids target_nodes;  ///< the same among the targets
+
+  /// A row for each of `feature_ids`, where NaN is a missing cell. Ranks that have rows agree on their width, and all
+  /// on their `names`. Sparse rows may have explicit zeros, and no values if all are 1.
+  Features features;
+  Ids feature_ids;
+
+  Ids label_ids;  ///< a node with several labels is listed for each
+  Ids labels;
+};
+
+/// As `load_dataset` from files, under the same rules, and with the files of `data.*` and `split.*` for what the arrays
+/// lack. Collective; bad input on any rank fails on all.
+Dataset load_dataset(const Comm& comm, GraphArrays arrays, Settings& settings, EdgeCounts* counts = nullptr);
+
+/// Fails unless sparse rows are well formed and no value is infinite, or NaN unless it `may_be_missing`. Drops zeros.
+void check_features(Features& features, bool may_be_missing);
+
+}  // namespace krein::io

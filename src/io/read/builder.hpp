@@ -1,0 +1,50 @@
+#pragma once
+
+#include "io/read/edge_file.hpp"
+#include "io/read/feature_file.hpp"
+
+// From what a file or an array holds to a dataset. Everything here is collective.
+namespace krein::io {
+
+/// Fill `edges()`, and perhaps `features()`, and then build. It reads `data.features` and `data.nodes` itself.
+class GraphBuilder {
+ public:
+  GraphBuilder(Input& edge_input, Settings& settings);
+
+  EdgeFile& edges() { return edges_; }
+  FeatureFile& features(Input& input);
+
+  /// Once: the nodes, the edges and the features. Settles `data.directed` and `data.bipartite`.
+  Dataset build(EdgeCounts& counts);
+
+ private:
+  Comm comm_;
+  DataSettings& data_;
+  Dictionary dictionary_;
+  EdgeFile edges_;
+  std::optional<Input> feature_input_;
+  std::optional<FeatureFile> features_;
+};
+
+/// Adds what makes no nodes: links to ancestors, the labels of `data.labels`, and the files of `split.*`.
+void complete(const Comm& comm, const Settings& settings, Dataset& dataset, EdgeCounts& counts);
+
+inline bool fits_observations(const Settings& settings) { return settings.loss.kind.is("gaussian"); }
+
+/// With `kEither`, only an id that names its side becomes a node.
+void add_nodes(Dictionary& dictionary, const Strings& ids, Side side);
+void add_nodes(Dictionary& dictionary, FeatureFile& file, Side side);
+
+/// Fails unless each id starts with `source:` or `target:`.
+void require_sides(const Comm& comm, const Strings& ids, std::string_view origin);
+
+/// Replaces the file's tickets by numbers, once its dictionary has them.
+void redeem(EdgeFile& file);
+
+/// Takes the file's blocks.
+Assembly assembly_of(EdgeFile& file, const Nodes& nodes, bool directed);
+
+void log_edges(const Input& input, std::string_view description, const Nodes& nodes, const SparseRows& edges,
+               bool directed, const EdgeCounts& counts);
+
+}  // namespace krein::io
