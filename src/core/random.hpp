@@ -2,12 +2,13 @@
 
 #include <cstdint>
 
+#include "core/portable.hpp"
 #include "core/types.hpp"
 
 namespace krein {
 
 /// SplitMix64's finaliser (Steele, Lea and Flood 2014): a bijection in which every input bit moves every output bit.
-constexpr std::uint64_t mix(std::uint64_t x) {
+KREIN_PORTABLE constexpr std::uint64_t mix(std::uint64_t x) {
   x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9ULL;
   x = (x ^ (x >> 27U)) * 0x94D049BB133111EBULL;
   return x ^ (x >> 31U);
@@ -32,11 +33,14 @@ enum class Purpose : std::uint8_t {
 class Random {
  public:
   template <class... Keys>
-  explicit Random(Keys... keys) {
+  KREIN_PORTABLE explicit Random(Keys... keys) {
     ((state_ = mix(state_ + kGolden + static_cast<std::uint64_t>(keys))), ...);
   }
 
-  std::uint64_t bits() { return mix(state_ += kGolden); }
+  KREIN_PORTABLE std::uint64_t bits() { return mix(state_ += kGolden); }
+
+  /// Passes over so many draws.
+  KREIN_PORTABLE void skip(Index draws) { state_ += kGolden * static_cast<std::uint64_t>(draws); }
 
   /// In [0, count), by Lemire's multiplication; the bias is count / 2^64.
   Index below(Index count) {
@@ -44,7 +48,7 @@ class Random {
   }
 
   /// In [0, 1).
-  double uniform() { return static_cast<double>(static_cast<Index>(bits() >> 11U)) * 0x1p-53; }
+  KREIN_PORTABLE double uniform() { return static_cast<double>(static_cast<Index>(bits() >> 11U)) * 0x1p-53; }
 
   /// In [-bound, bound).
   float symmetric(double bound) { return static_cast<float>(((2 * uniform()) - 1) * bound); }
@@ -58,17 +62,19 @@ class Random {
 /// in range (cycle walking, Black and Rogaway 2002).
 class Permutation {
  public:
-  Permutation(Index count, Random random)
-      : count_(count),
-        mask_(std::bit_ceil(static_cast<std::uint64_t>(count)) - 1),
-        shift_((std::popcount(mask_) / 2) + 1),
-        key_(random.bits()) {}
+  KREIN_PORTABLE Permutation(Index count, Random random) : count_(count), key_(random.bits()) {
+    unsigned bits = 0;
+    while ((Index{1} << bits) < count) ++bits;
+    mask_ = (std::uint64_t{1} << bits) - 1;
+    shift_ = (bits / 2) + 1;
+  }
 
-  Index operator()(Index position) const {
+  KREIN_PORTABLE Index operator()(Index position) const {
     auto x = static_cast<std::uint64_t>(position);
     do {
       for (unsigned round = 0; round < 4; ++round) {
-        x = ((x + std::rotl(key_, static_cast<int>(16 * round))) * 0xBF58476D1CE4E5B9ULL) & mask_;
+        const std::uint64_t rotated = (key_ << (16 * round)) | (key_ >> ((64 - (16 * round)) % 64));
+        x = ((x + rotated) * 0xBF58476D1CE4E5B9ULL) & mask_;
         x ^= x >> shift_;
       }
     } while (static_cast<Index>(x) >= count_);
@@ -77,9 +83,9 @@ class Permutation {
 
  private:
   Index count_;
+  std::uint64_t key_;
   std::uint64_t mask_;
   unsigned shift_;
-  std::uint64_t key_;
 };
 
 }  // namespace krein

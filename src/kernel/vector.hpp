@@ -17,7 +17,7 @@ float maximum(In x);
 void scale(Out out, float a, In x);                 ///< out = a x
 void blend(Out out, float a, In x, float b, In y);  ///< out = a x + b y
 void multiply(Out out, In x, In y);                 ///< out = x y, by element
-void multiply_add(Out out, In x, In y);             ///< out += x y, by element
+
 void sum_rows(Out out, std::span<const float* const> rows);
 void convert(std::span<Bf16> out, In x);
 void convert(Out out, std::span<const Bf16> x);
@@ -26,22 +26,6 @@ void convert(Out out, std::span<const double> x);
 
 /// out = exp(x - shift); returns its sum.
 float exponentiate(Out out, In x, float shift = 0);
-
-struct LogisticSums {
-  float softplus;  ///< of log(1 + exp(x - shift))
-  float sigmoid;   ///< of its derivative
-};
-
-/// out += weight sigmoid(x - shift).
-LogisticSums add_sigmoid(Out out, In x, float shift, float weight);
-
-/// Binary cross-entropy of the logits x against labels in [0, 1]: returns its weighted sum, with its gradient in out.
-float cross_entropy(Out out, In x, In labels, In weights);
-
-/// x = -sqrt(-x) and x = -arcosh(1 - x), for x <= 0, with the derivatives in `slopes`. Both are infinitely steep at
-/// zero, where the slope is capped.
-void negative_root(Out x, Out slopes);
-void negative_arcosh(Out x, Out slopes);
 
 /// Starts to load a row that will be needed soon.
 inline void prefetch(const float* row, Index width) {

@@ -24,8 +24,6 @@ struct PerPair {
     observed = all.data();
     negatives = {all.data() + count, std::ssize(block.anchors), block.negatives.count};
   }
-
-  PairValues values() const { return {{observed, negatives.data}, negatives}; }
 };
 
 /// With the zeros that pad its rows, up to a whole AVX2 vector: without masked loads a ragged one is much slower.
@@ -97,7 +95,10 @@ class LiftedObjective final : public Objective {
     const bool linked = lift_.link(scores_.all, slopes_);
     if (scale_ != 1) kernel::scale(scores_.all, scale_, scores_.all);
     for (const Index pair : block.excluded) scores_.negatives.data[pair] = loss_.neutral_score;
-    const double loss = loss_.evaluate(block, negative_weight_, scores_.values(), d_scores_.values());
+    const double loss = loss_.evaluate({std::ssize(block.anchors), block.observed.offsets.data(),
+                                        block.observed.values.data(), block.weights.data(), scores_.observed,
+                                        d_scores_.observed, block.negatives.count, negative_weight_,
+                                        block.anchor_weights.data(), scores_.negatives.data, d_scores_.negatives.data});
     if (scale_ != 1) kernel::scale(d_scores_.all, scale_, d_scores_.all);
     if (linked) kernel::multiply(d_scores_.all, d_scores_.all, slopes_);
     return loss;
@@ -156,7 +157,7 @@ class LiftedObjective final : public Objective {
   }
 
   const Lift<Real>& lift_;
-  const Loss& loss_;
+  Loss loss_;
   float negative_weight_;
   float scale_;
 

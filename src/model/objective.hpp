@@ -4,6 +4,7 @@
 
 #include "model/loss.hpp"
 #include "model/similarity.hpp"
+#include "sample/batch.hpp"
 
 namespace krein {
 

@@ -1,45 +1,80 @@
 #include "model/similarity.hpp"
 
-#include <array>
-
 #include "core/error.hpp"
-#include "model/similarities/distance.hpp"
-#include "model/similarities/gaussian.hpp"
-#include "model/similarities/hyperbolic.hpp"
-#include "model/similarities/inner_product.hpp"
+#include "formula/similarities.hpp"
+#include "kernel/vectorized.hpp"
 
 namespace krein {
 namespace {
 
-template <class Formula>
-std::unique_ptr<Similarity> make(const SimilaritySpec& spec) {
-  return std::make_unique<Formula>(spec);
-}
+/// A similarity of formula/similarities.hpp, on the processor.
+template <class Formula, class Real = typename Formula::Real>
+class ByRow final : public Lift<Real> {
+ public:
+  explicit ByRow(const SimilaritySpec& spec) : Lift<Real>(Formula::shape(spec.dim)), dim_(spec.dim) {
+    this->is_symmetric = Formula::kIsSymmetric;
+    this->is_centred = Formula::kIsCentred;
+    this->learns_lambda = Formula::kLambda == formula::Lambda::kLearned;
+    if (Formula::kLambda != formula::Lambda::kNone) this->lambda.assign(dim_, 1);
+    if (Formula::kLambda == formula::Lambda::kSigns)
+      std::fill_n(this->lambda.rbegin(), std::lround(spec.negative_share * static_cast<double>(dim_)), -1.0F);
+  }
+
+  void lift(Side side, Rows rows, View<Real> lifted) const override {
+    constexpr Index kRowsAhead = 8;
+    kernel::vectorized(dim_, [=, dim = dim_, width = this->shape.width, weights = this->lambda.data()](auto loops) {
+      for (Index i = 0; i < std::ssize(rows); ++i) {
+        if (i + kRowsAhead < std::ssize(rows)) kernel::prefetch(rows[i + kRowsAhead], width);
+        Formula::lift(loops, {side, dim, rows[i], weights}, &lifted(i, 0));
+      }
+    });
+  }
+
+  void pull_back(Side side, Rows rows, View<const Real> d_lifted, View<float> d_rows,
+                 kernel::Out d_lambda) const override {
+    kernel::vectorized(dim_, [=, dim = dim_, weights = this->lambda.data()](auto loops) {
+      for (Index i = 0; i < std::ssize(rows); ++i)
+        Formula::pull(loops, {side, dim, rows[i], weights}, &d_lifted(i, 0), {&d_rows(i, 0), d_lambda.data()});
+    });
+  }
+
+  bool link(kernel::Out products, kernel::Out slopes) const override {
+    if constexpr (Formula::kHasLink) {
+      kernel::vectorized([=](auto loops) {
+        loops.each(std::ssize(products), [=](Index i) {
+          const formula::Linked linked = Formula::link(products[i]);
+          products[i] = linked.score;
+          slopes[i] = linked.slope;
+        });
+      });
+    }
+    return Formula::kHasLink;
+  }
+
+  void publish(kernel::In y, std::span<double> out) const override { Formula::publish(dim_, y.data(), out.data()); }
+  void centre(kernel::In mean, kernel::Out y) const override { Formula::centre(dim_, mean.data(), y.data()); }
+
+ private:
+  Index dim_;
+};
 
 struct Entry {
-  std::string_view name;
   std::unique_ptr<Similarity> (*make)(const SimilaritySpec&);
-  Family family = Family::kProduct;
+  Family family;
 };
 
-constexpr std::array kSimilarities{
-    Entry{"ips", make<Ips>},
-    Entry{"sips", make<Sips>},
-    Entry{"ipds", make<Ipds>},
-    Entry{"wips", make<Wips>},
-    Entry{"cosine", make<Cosine>},
-    Entry{"euclidean", make<Euclidean>, Family::kDistance},
-    Entry{"nsd", make<SquaredDistance>, Family::kDistance},
-    Entry{"poincare", make<Poincare>, Family::kHyperbolic},
-    Entry{"lorentz", make<Lorentz>, Family::kHyperbolic},
-    Entry{"kl", make<Kl>, Family::kDistance},
-    Entry{"jeffreys", make<Jeffreys>, Family::kDistance},
-};
+template <class Formula>
+std::unique_ptr<Similarity> make(const SimilaritySpec& spec) {
+  return std::make_unique<ByRow<Formula>>(spec);
+}
 
-const Entry& entry_of(std::string_view name) {
-  const auto* const found = std::ranges::find(kSimilarities, name, &Entry::name);
-  if (found == kSimilarities.end()) fail("unknown similarity '{}'", name);
-  return *found;
+Entry entry_of(std::string_view name) {
+  Entry found{};
+  formula::Similarities::each([&]<class Formula>(Formula) {
+    if (name == Formula::kName) found = {make<Formula>, Formula::kFamily};
+  });
+  if (found.make == nullptr) fail("unknown similarity '{}'", name);
+  return found;
 }
 
 }  // namespace
@@ -50,8 +85,8 @@ void Similarity::score(kernel::Out products) const {
 }
 
 std::vector<std::string> similarity_names() {
-  std::vector<std::string> names(kSimilarities.size());
-  std::ranges::transform(kSimilarities, names.begin(), &Entry::name);
+  std::vector<std::string> names;
+  formula::Similarities::each([&](auto similarity) { names.emplace_back(similarity.kName); });
   return names;
 }
 

@@ -7,12 +7,11 @@
 #include <vector>
 
 #include "core/matrix.hpp"
+#include "formula/similarity.hpp"
 #include "kernel/vector.hpp"
 #include "optim/manifold.hpp"
 
 namespace krein {
-
-enum class Side : std::uint8_t { kLeft, kRight };
 
 /// Encoder outputs, wherever each lies.
 using Rows = std::span<const float* const>;
@@ -28,16 +27,10 @@ struct SimilaritySpec {
 ///     g(y, y') = link(left(y) . right(y'))
 ///
 /// so a block of scores is one matrix product, and training, evaluation, search and the `mips` export share this one
-/// definition. The lifts are in `Lift`; a formula derives from `ByRow`.
+/// definition. The lifts are in `Lift`; the formulas are in formula/similarities.hpp.
 class Similarity {
  public:
-  struct Shape {
-    Index width;      ///< of y
-    Index lifted;     ///< of left(y) and right(y)
-    Index published;  ///< of the vector that users get
-    Index variances = 0;
-    Manifold manifold = Manifold::kFlat;
-  };
+  using Shape = formula::Shape;
 
   explicit Similarity(Shape its_shape) : shape(its_shape) {}
   virtual ~Similarity() = default;
@@ -48,17 +41,18 @@ class Similarity {
   bool needs_double() const { return shape.manifold == Manifold::kHyperboloid; }
 
   /// Replaces products by their links, and gives the derivatives. Returns false, doing nothing, for the identity.
-  virtual bool link(kernel::Out /*products*/, kernel::Out /*slopes*/) const { return false; }
+  virtual bool link(kernel::Out products, kernel::Out slopes) const = 0;
 
   /// The vector that users get for y, and then its variances.
-  virtual void publish(kernel::In y, std::span<double> out) const { kernel::convert(out.first(y.size()), y); }
+  virtual void publish(kernel::In y, std::span<double> out) const = 0;
 
   /// Where moving all y together changes no score, moves this one so that their `mean` goes to the origin.
-  virtual void centre(kernel::In /*mean*/, kernel::Out /*y*/) const {}
+  virtual void centre(kernel::In mean, kernel::Out y) const = 0;
 
   /// The weight of each coordinate, for the similarities that have them; it may be learned.
   Buffer<float> lambda;
   bool learns_lambda = false;
+  bool is_centred = false;  ///< whether `centre` moves anything
 
   bool is_symmetric = true;  ///< g(y, y') = g(y', y)
 
@@ -85,13 +79,6 @@ decltype(auto) with_lift(const Similarity& similarity, const Work& work) {
   if (similarity.needs_double()) return work(static_cast<const Lift<double>&>(similarity));
   return work(static_cast<const Lift<float>&>(similarity));
 }
-
-/// What defaults and refusals need to know of a similarity before it can be made.
-enum class Family : std::uint8_t {
-  kProduct,     ///< scores of either sign
-  kDistance,    ///< scores are never positive
-  kHyperbolic,  ///< likewise
-};
 
 Family family_of(std::string_view name);
 

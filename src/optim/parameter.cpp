@@ -1,7 +1,5 @@
 #include "optim/parameter.hpp"
 
-#include <cmath>
-
 #include "core/parallel.hpp"
 
 namespace krein {
@@ -11,10 +9,7 @@ namespace {
 constexpr Index kNumbersAhead = 512;
 
 kernel::AdamStep adam_step(const Update& update) {
-  const auto corrected = [&](double beta) { return 1 - std::pow(beta, static_cast<double>(update.step + 1)); };
-  return {static_cast<float>(update.rate * std::sqrt(corrected(kernel::AdamStep::kBeta2)) /
-                             corrected(kernel::AdamStep::kBeta1)),
-          static_cast<float>(1 - (update.rate * update.weight_decay))};
+  return kernel::AdamStep::at(update.step, update.rate, update.weight_decay);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 #include "kernel/select.hpp"
 #include "kernel/targets.hpp"
 #include "kernel/vector.hpp"
+#include "kernel/vectorized.hpp"
+#include "model/similarity.hpp"
 
 namespace krein::test {
 namespace {
@@ -50,8 +52,6 @@ TEST_CASE("arithmetic passes equal a plain loop and write nothing beyond their e
     CHECK(o.wrote([&](Index i) { return (2 * o.x[i]) - (3 * o.y[i]); }));
     kernel::multiply(o.out(), o.x, o.y);
     CHECK(o.wrote([&](Index i) { return o.x[i] * o.y[i]; }));
-    kernel::multiply_add(o.out(), o.x, o.y);
-    CHECK(o.wrote([&](Index i) { return o.z[i] + (o.x[i] * o.y[i]); }));
     kernel::sum_rows(o.out(), std::array{o.x.data(), o.y.data(), o.x.data()});
     CHECK(o.wrote([&](Index i) { return (2 * o.x[i]) + o.y[i]; }));
 
@@ -77,36 +77,53 @@ TEST_CASE("exponentials and logistic terms equal a plain loop, also far from zer
       CHECK(near(kernel::exponentiate(o.out(), o.x, highest), o.sum(power)));
       CHECK(o.wrote(power));
 
-      const kernel::LogisticSums sums = kernel::add_sigmoid(o.out(), o.x, 1, 2);
-      CHECK(o.wrote([&](Index i) { return o.z[i] + (2 * sigmoid(o.x[i] - 1)); }));
-      CHECK(near(sums.sigmoid, o.sum([&](Index i) { return sigmoid(o.x[i] - 1); })));
-      CHECK(near(sums.softplus, o.sum([&](Index i) { return softplus(o.x[i] - 1); }), 1e-4));
-
-      const Buffer<float> weights(width, 0.5F);
-      for (float& label : o.inputs.row(1)) label = label > 0 ? 1 : 0;
-      CHECK(near(kernel::cross_entropy(o.out(), o.x, o.y, weights),
-                 o.sum([&](Index i) { return softplus(o.y[i] == 1 ? -o.x[i] : o.x[i]) / 2; }), 1e-4));
-      CHECK(o.wrote([&](Index i) { return (sigmoid(o.x[i]) - o.y[i]) / 2; }));
+      const formula::Two<float> sums = kernel::vectorized([&, out = o.out()](auto loops) {
+        return loops.sums(width, [&](Index i) {
+          const formula::Logistic term = formula::logistic(o.x[i]);
+          out[i] = term.sigmoid;
+          return formula::Two<float>{term.softplus, term.sigmoid};
+        });
+      });
+      CHECK(o.wrote([&](Index i) { return sigmoid(o.x[i]); }));
+      CHECK(near(sums.first, o.sum([&](Index i) { return softplus(o.x[i]); })));
+      CHECK(near(sums.second, o.sum([&](Index i) { return sigmoid(o.x[i]); })));
     }
   });
 }
 
+TEST_CASE("exp and log1p are right to a few units in the last place, and keep a NaN") {
+  double worst = 0;
+  for (int i = -6000; i <= 8500; ++i) {
+    const float x = static_cast<float>(i) / 100;
+    const float power = formula::exp(x);
+    worst = std::max({worst, std::abs((power / std::exp(double{x})) - 1),
+                      std::abs((formula::log1p(power) / std::log1p(double{power})) - 1)});
+  }
+  CHECK(worst < 0x1p-21);
+  CHECK(formula::exp(-INFINITY) == 0);
+  CHECK(std::isnan(formula::exp(NAN)));
+  CHECK(std::isnan(formula::log1p(NAN)));
+  CHECK(std::isnan(formula::logistic(NAN).softplus));
+}
+
 TEST_CASE("the links of distances equal a plain loop, and are finite at zero and just past it") {
-  on_every_target([](Index width) {
+  const auto root = make_similarity({"euclidean", 2});
+  const auto arcosh = make_similarity({"lorentz", 2});
+  on_every_target([&](Index width) {
     const Operands o(width);
     for (float& value : o.inputs.row(2)) value = -std::exp(4 * value);
     Matrix<float> slopes(1, width);
-    kernel::negative_root(o.out(), slopes.flat());
+    root->link(o.out(), slopes.flat());
     CHECK(o.wrote([&](Index i) { return -std::sqrt(-o.z[i]); }));
     CHECK(has_elements(slopes, [&](Index, Index i) { return 0.5 / std::sqrt(-o.z[i]); }));
-    kernel::negative_arcosh(o.out(), slopes.flat());
+    arcosh->link(o.out(), slopes.flat());
     CHECK(o.wrote([&](Index i) { return -std::acosh(1.0 - o.z[i]); }));
     CHECK(has_elements(slopes, [&](Index, Index i) { return 1 / std::sinh(std::acosh(1.0 - o.z[i])); }));
 
-    for (const auto link : {kernel::negative_root, kernel::negative_arcosh}) {
+    for (const Similarity* distance : {root.get(), arcosh.get()}) {
       std::array touching{0.0F, 1e-6F};
       std::array<float, 2> steep{};
-      link(touching, steep);
+      distance->link(touching, steep);
       CHECK(touching == std::array{0.0F, 0.0F});
       CHECK(std::isfinite(steep[0] + steep[1]));
     }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "eval/embedding.hpp"
+#include "kernel/targets.hpp"
 #include "plan/plan.hpp"
 #include "support/formulas.hpp"
 #include "support/graphs.hpp"
@@ -62,6 +63,20 @@ TEST_CASE("every similarity, loss and layout of negatives has its formula's valu
     }
   }
   check_objective(dataset, "method=deepwalk walk.hierarchical=true model.context=true sample.negatives=0");
+}
+
+TEST_CASE("every similarity and loss is right under each instruction set") {
+  const Dataset dataset = small_graph();
+  const std::vector<std::string> losses = loss_names();
+  size_t turn = 0;
+  on_every_target([&](Index width) {
+    if (width != 17) return;
+    for (const std::string& similarity : similarity_names()) {
+      check_objective(dataset,
+                      fmt::format("model.similarity={} loss.kind={} model.dim=17 sample.batch=2 sample.negatives=17",
+                                  similarity, losses[turn++ % losses.size()]));
+    }
+  });
 }
 
 TEST_CASE("ipds subtracts its share of the coordinates") {
