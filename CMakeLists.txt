@@ -31,7 +31,7 @@ target_link_libraries(krein_internal INTERFACE OpenMP::OpenMP_CXX fmt::fmt nlohm
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-list(REMOVE_ITEM library_sources ${program_sources})
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|python)/[^/]*$")
 if(KREIN_ONEDNN_FOUND)
   list(FILTER library_sources EXCLUDE REGEX "gemm_eigen\\.cpp$")
 else()
@@ -40,6 +40,8 @@ endif()
 
 add_library(krein STATIC ${library_sources})
 add_library(Krein::krein ALIAS krein)
+# Fit for a shared object such as the Python module, where hidden symbols are called as directly as in a program.
+set_target_properties(krein PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(krein PRIVATE $<BUILD_INTERFACE:krein_internal> ${KREIN_LIBRARIES} INTERFACE MPI::MPI_CXX)
 target_include_directories(krein INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

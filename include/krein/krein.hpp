@@ -1,23 +1,82 @@
 #pragma once
 
+#ifndef KREIN_WITHOUT_MPI
 #include <mpi.h>
+#endif
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "krein/error.hpp"
+#include "krein/observer.hpp"
+#include "krein/requests.hpp"
 
 // Krein as a library; docs/api.md is its manual.
 //
-// Every call but `dim` and `size` is collective: all ranks of the communicator make it, in the same order, from the
-// thread that initialised MPI. Each rank passes its own list, possibly empty, and gets the answers to that. Bad input
-// on any rank throws `krein::Error` on all of them.
+// With several ranks every call that takes an argument is collective: all ranks make it, in the same order, from the
+// thread that initialised MPI. Each rank passes its own lists, possibly empty, and gets the answers to those. Bad input
+// on any rank throws `krein::Error` on all of them. With one rank, any number of threads may call at once.
 namespace krein {
+
+class Comm;
+
 inline namespace v1 {
+
+/// The ranks that work together: by default this process alone, without MPI. Krein works on a duplicate of the
+/// caller's communicator, so making one is collective.
+class Communicator {
+ public:
+  Communicator();
+#ifndef KREIN_WITHOUT_MPI
+  Communicator(MPI_Comm comm);
+#endif
+
+  /// From what `MPI_Comm_c2f` gives, as other languages hold a communicator.
+  static Communicator from_fortran(int handle);
+
+  explicit Communicator(const Comm& comm);
+  const Comm& operator*() const { return *comm_; }
+
+ private:
+  std::shared_ptr<const Comm> comm_;
+};
+
+class Run;
+
+/// Where and how calls work. A run keeps the context that made it.
+struct Context {
+  Communicator comm;
+  int threads = 0;     ///< in each rank, unless the settings say; 0 is the rank's share of the cores
+  std::string device;  ///< "auto", "cpu" or "cuda", unless the settings say
+  std::shared_ptr<Observer> observer;
+  std::function<bool()> stop;  ///< asked often; once it says yes on any rank, the call throws `Stopped`
+
+  Run train(const TrainRequest& request) const;
+
+  /// A finished run, whatever trained it and on however many ranks. The `settings` say how to read the files of
+  /// queries, and with how many threads to work; they cannot change the model.
+  Run load(const std::filesystem::path& folder, const std::vector<std::string>& settings = {}) const;
+
+  TuneResult tune(const TuneRequest& request) const;
+  InspectResult inspect(const GraphInput& graph) const;
+  PropagateResult propagate(const PropagateRequest& request) const;
+  void convert(const ConvertRequest& request) const;
+  void write_dataset(const RmatRequest& request) const;
+  void write_dataset(const WordNetRequest& request) const;
+};
+
+/// Every setting, with its default and meaning, in Markdown.
+std::string settings_reference();
+
+/// The values of `ExportRequest::format`, for help texts.
+std::string export_formats();
+
+// What the short forms of `Run` take and give.
 
 struct Edge {
   std::string source;
@@ -49,15 +108,36 @@ struct Neighbor {
 /// A trained model, spread over the ranks. Copies share it.
 class Run {
  public:
-  /// As `krein train --out folder`, with each of the `settings` a `key=value` as for `--set`.
-  static Run train(MPI_Comm comm, const Graph& graph, const std::filesystem::path& folder,
+  /// Takes a part of a result, which lasts until it returns. It is called on all ranks together; part after part, the
+  /// ranks' rows laid end to end are in the order of the request.
+  template <class Result>
+  using Sink = std::function<void(const Result&)>;
+
+  std::size_t size() const;     ///< the nodes, over all ranks
+  std::size_t dim() const;      ///< of their vectors
+  std::size_t sources() const;  ///< the nodes that come before the targets of a bipartite graph, or else all
+  std::size_t first() const;    ///< the place of this rank's first node among all
+  Ids ids() const;              ///< of this rank's nodes
+  NumberRows own_vectors() const;
+
+  std::string settings() const;              ///< with every choice made, as config.yaml
+  std::string estimand() const;              ///< what scores estimate: "probability", "count" or nothing
+  std::vector<Measurement> metrics() const;  ///< as training ended
+
+  const std::string& history() const;  ///< a line of JSON for each report of the training, as metrics.jsonl
+
+  NumberRows vectors_of(const Ids& ids) const;
+  void neighbors(const NeighborsRequest& request, const Sink<NeighborsResult>& sink) const;
+  void score(const ScoreRequest& request, const Sink<ScoreResult>& sink) const;
+  Measurement evaluate(const EvaluateRequest& request) const;
+  EmbedResult embed_nodes(const EmbedRequest& request) const;
+  void export_vectors(const ExportRequest& request) const;
+
+  // Short forms of the calls above, on standard containers.
+
+  static Run train(const Communicator& comm, const Graph& graph, const std::filesystem::path& folder,
                    const std::vector<std::string>& settings = {});
-
-  /// A finished run, whether the library or the program trained it, and on however many ranks.
-  static Run load(MPI_Comm comm, const std::filesystem::path& folder);
-
-  std::size_t size() const;  ///< the nodes, over all ranks
-  std::size_t dim() const;   ///< of their vectors
+  static Run load(const Communicator& comm, const std::filesystem::path& folder);
 
   /// As /vectors of embeddings.h5 has them, rounded to float.
   Vectors vectors(const std::vector<std::string>& ids) const;
@@ -74,10 +154,10 @@ class Run {
   /// The same for new nodes, from their features.
   std::vector<std::vector<Neighbor>> neighbors_of_features(const Vectors& features, std::size_t k = 10) const;
 
- private:
   struct State;
   explicit Run(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
+ private:
   std::shared_ptr<const State> state_;
 };
 

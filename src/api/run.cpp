@@ -1,151 +1,163 @@
-#include "api/graph.hpp"
-#include "comm/job.hpp"
-#include "config/config.hpp"
+#include <nlohmann/json.hpp>
+
+#include "api/call.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
-#include "eval/top_k.hpp"
+#include "eval/format.hpp"
 #include "graph/fetch.hpp"
-#include "plan/compatibility.hpp"
-#include "run/neighbors.hpp"
-#include "run/new_nodes.hpp"
+#include "io/file.hpp"
+#include "query/input.hpp"
+#include "query/nodes.hpp"
+#include "query/results.hpp"
+#include "query/verbs.hpp"
+#include "run/export.hpp"
+#include "run/folder.hpp"
+#include "run/likelihood.hpp"
 #include "train/pipeline.hpp"
 
 namespace krein {
+
+struct Run::State {
+  Context context;  ///< with the number of threads settled
+  query::Served served;
+  std::string history;  ///< the rows of metrics.jsonl
+};
+
 namespace {
 
-using Neighbors = std::vector<std::vector<Neighbor>>;
-
-Comm adopt(MPI_Comm comm) {
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  if (started == 0 || ended != 0) fail("call Krein between MPI_Init_thread and MPI_Finalize");
-  if (comm == MPI_COMM_NULL) fail("the communicator is MPI_COMM_NULL");
-  return Comm(MPI_Comm_c2f(comm));
+Run serve(Context context, Outcome outcome, const Path& folder, const DataSettings& lists) {
+  context.threads = thread_count();
+  const Comm& comm = *context.comm;
+  std::optional<query::KnownGraph> graph;
+  if (folder.empty()) graph = {std::move(outcome.dataset), std::move(outcome.held)};
+  if (graph) graph->dataset.features = {};
+  // NOLINTNEXTLINE(modernize-make-shared): `served` can be neither copied nor moved
+  return Run(std::shared_ptr<Run::State>(new Run::State{
+      context, {comm, std::move(outcome.model), folder, lists, std::move(graph)}, std::move(outcome.history)}));
 }
 
-/// Ranks that disagreed would wait for each other for ever.
-void require_same(const Comm& comm, const std::string& mine, std::string_view what) {
-  std::string roots = mine;
-  comm.broadcast(roots);
-  if (comm.any(roots != mine)) fail("all ranks must pass the same {}", what);
+/// Appends the overrides to `assignments`.
+Settings overridden(std::vector<config::Assignment> assignments, const std::vector<std::string>& overrides) {
+  for (const std::string& text : overrides) {
+    const std::string& key = assignments.emplace_back(config::parse_option(text)).key;
+    const bool is_the_models =
+        key == "data.directed" || key == "data.bipartite" || key == "data.ancestors" || key == "data.scaling";
+    if (is_the_models || (key != "threads" && !key.starts_with("data.")))
+      fail("--set {}: a trained model takes only threads, and the data.* settings that say how to read a file", text);
+  }
+  return config::make_settings(assignments);
 }
 
-Vectors published(const Similarity& similarity, View<const float> outputs) {
-  const Similarity::Shape& shape = similarity.shape;
-  Vectors vectors{static_cast<size_t>(shape.published), std::vector<float>(outputs.rows * shape.published)};
-  const View<float> out(vectors.values.data(), outputs.rows, shape.published);
-  parallel_ranges(outputs.rows, [&](Range rows, int /*thread*/) {
-    std::vector<double> row(shape.published + shape.variances);
-    for (Index i = rows.begin; i < rows.end; ++i) {
-      similarity.publish(outputs.row(i).first(shape.width), row);
-      kernel::convert(out.row(i), row);
-    }
-  });
-  return vectors;
+/// What of a source decides which collective calls are made.
+template <class Arrays>
+std::string form_of(const Source<Arrays>& source) {
+  return query::name_of(source, "arrays") + '\n';
+}
+std::string form_of(const NewNodeInput& input) { return form_of(input.features) + form_of(input.edges); }
+
+template <class... Parts>
+void require_same_request(const api::Call& call, const Parts&... parts) {
+  if (!call.comm.is_alone())
+    api::require_same(call.comm, (fmt::format("{}\n", parts) + ...), "request, but for its arrays");
 }
 
 }  // namespace
 
-struct Run::State {
-  Comm comm;
-  int threads;
-  Model model;
+Run Context::train(const TrainRequest& request) const {
+  const api::Call call(*this, request.graph, request.out);
+  Outcome outcome =
+      krein::train(call.comm, call.settings, request.out, [&](Settings& chosen) { return call.load(chosen); });
+  return serve(*this, std::move(outcome), request.out, config::make_settings().data);
+}
 
-  /// The number of threads belongs to the process, and another run may have changed it.
-  const Model& use() const {
-    set_thread_count(threads);
-    return model;
-  }
-
-  Matrix<float> encode(const Vectors& features) const {
-    require_encoder(use());
-    Matrix<float> outputs;
-    comm.agree([&] {
-      outputs = encode_checked(model, api::checked_features(features, model.data.feature_dim, model.data.is_sparse));
-    });
-    return outputs;
-  }
-
-  Neighbors find(View<const float> queries, SparseRows excluded, size_t k) const {
-    require_same(comm, std::to_string(k), "k");
-    if (k == 0) fail("k is 0, expected at least 1");
-    const Search search{queries.columns({0, model.similarity->shape.width}), std::move(excluded),
-                        owned_rows(model.nodes, nodes_on(model.nodes, io::Side::kTarget)),
-                        static_cast<Index>(std::min<size_t>(k, kMaxNodes))};
-    Neighbors neighbors(queries.rows);
-    top_k(comm, model.embedding(), search, [&](Range some, const SparseRows& best) {
-      const Strings ids = fetch_ids(comm, model.nodes, best.columns);
-      for (Index row = 0; row < some.size(); ++row) {
-        for (Index entry = best.offsets[row]; entry < best.offsets[row + 1]; ++entry)
-          neighbors[some.begin + row].push_back({std::string(ids[entry]), best.values[entry]});
-      }
-    });
-    return neighbors;
-  }
-};
-
-Run Run::train(MPI_Comm comm, const Graph& graph, const Path& folder, const std::vector<std::string>& settings) {
-  const Comm ranks = adopt(comm);
-  Settings chosen;
-  ranks.agree([&] {
-    std::vector<config::Assignment> assignments(settings.size());
-    std::ranges::transform(settings, assignments.begin(), config::parse_option);
-    chosen = config::make_settings(assignments);
+Run Context::load(const Path& folder, const std::vector<std::string>& settings) const {
+  const api::Call call(*this);
+  Settings given;
+  call.comm.agree([&] { given = overridden({}, settings); });
+  api::require_same(call.comm, folder.string() + config::to_yaml(given), "folder and settings");
+  if (given.threads.is_set()) set_thread_count(static_cast<int>(*given.threads));
+  Model model = load_run(call.comm, folder);
+  model.settings = overridden(config::parse_yaml(config::to_yaml(model.settings), folder), settings);
+  std::string history;
+  call.comm.on_root([&] {
+    constexpr Index kMaxBytes = Index{1} << 30U;
+    if (const Path log = RunPaths{folder}.metrics(); exists(log)) history = io::read_file(log, kMaxBytes);
   });
-  require_same(ranks, folder.string() + config::to_yaml(chosen), "folder and settings");
-  check_compatibility(chosen);
-  const int threads = chosen.threads.is_set() ? static_cast<int>(*chosen.threads) : available_cores(ranks);
-  set_thread_count(threads);
-  Dataset dataset = api::assemble(ranks, graph, chosen);
-  Outcome outcome = krein::train(ranks, std::move(chosen), std::move(dataset), folder);
-  return Run(std::make_shared<State>(State{ranks, threads, std::move(outcome.model)}));
+  call.comm.broadcast(history);
+  return serve(*this, {.model = std::move(model), .history = std::move(history)}, folder.empty() ? "." : folder,
+               given.data);
 }
 
-Run Run::load(MPI_Comm comm, const Path& folder) {
-  const Comm ranks = adopt(comm);
-  require_same(ranks, folder.string(), "folder");
-  return Run(std::make_shared<State>(State{ranks, available_cores(ranks), load_run(ranks, folder)}));
+size_t Run::size() const { return state_->served.model.nodes.total(); }
+size_t Run::dim() const { return state_->served.model.similarity->shape.published; }
+size_t Run::sources() const { return state_->served.model.nodes.sources().size(); }
+size_t Run::first() const { return state_->served.model.nodes.owned().begin; }
+std::string Run::settings() const { return config::to_yaml(state_->served.model.settings); }
+std::string Run::estimand() const { return std::string(estimand_of(state_->served.model)); }
+const std::string& Run::history() const { return state_->history; }
+
+Ids Run::ids() const {
+  const Strings& ids = state_->served.model.nodes.ids;
+  return {ids.offsets, ids.bytes.data(), state_};
 }
 
-size_t Run::size() const { return state_->model.nodes.total(); }
-size_t Run::dim() const { return state_->model.similarity->shape.published; }
-
-Vectors Run::vectors(const std::vector<std::string>& ids) const {
-  const Model& model = state_->use();
-  const Buffer<Node> nodes = io::require_nodes(state_->comm, model.nodes, api::to_strings(ids), "vectors");
-  return published(*model.similarity, fetch_rows(state_->comm, model.nodes.partition, model.outputs, nodes));
+NumberRows Run::own_vectors() const {
+  const api::Call call(state_->context);
+  return query::published(*state_->served.model.similarity, state_->served.model.outputs, state_);
 }
 
-Vectors Run::embed(const Vectors& features) const {
-  return published(*state_->model.similarity, state_->encode(features));
-}
-
-std::vector<float> Run::score(const std::vector<std::pair<std::string, std::string>>& pairs) const {
-  const Model& model = state_->use();
-  Strings sources;
-  Strings targets;
-  for (const auto& [source, target] : pairs) {
-    sources.push_back(source);
-    targets.push_back(target);
+std::vector<Measurement> Run::metrics() const {
+  const std::string& rows = history();
+  const Json last = Json::parse(rows.substr(rows.rfind('\n', rows.size() - 2) + 1), nullptr, false);
+  std::vector<Measurement> found;
+  for (const char* role : {"train", "valid", "test"}) {
+    if (last.contains("final") && last.contains(role))
+      found.push_back(query::published(role, metrics_from(last.at(role))));
   }
-  const Buffer<Arc> arcs = require_pairs(state_->comm, model.nodes, sources, targets, "score");
-  const Buffer<float> scores = score_pairs(state_->comm, model.embedding(), arcs);
-  return {scores.begin(), scores.end()};
+  return found;
 }
 
-Neighbors Run::neighbors(const std::vector<std::string>& ids, size_t k) const {
-  const Model& model = state_->use();
-  const Comm& comm = state_->comm;
-  const Buffer<Node> asked = require_on_side(comm, model.nodes, api::to_strings(ids), io::Side::kSource, "neighbors");
-  const Matrix<float> queries = fetch_rows(comm, model.nodes.partition, model.outputs, asked);
-  return state_->find(queries, with_neighbors(comm, model.nodes, asked, {}), k);
+NumberRows Run::vectors_of(const Ids& ids) const {
+  const api::Call call(state_->context);
+  const Model& model = state_->served.model;
+  const Buffer<Node> nodes = query::require_on_side(state_->served, ids, io::Side::kEither, "vectors");
+  const View<const float> vectors = model.embedding().source;
+  return query::published(*model.similarity, fetch_rows(call.comm, model.nodes.partition, vectors, nodes));
 }
 
-Neighbors Run::neighbors_of_features(const Vectors& features, size_t k) const {
-  const Matrix<float> queries = state_->encode(features);
-  return state_->find(queries, {.offsets = Buffer<Index>(queries.rows + 1, 0)}, k);
+void Run::neighbors(const NeighborsRequest& request, const Sink<NeighborsResult>& sink) const {
+  const api::Call call(state_->context);
+  if (!call.comm.is_alone()) api::require_same(call.comm, std::to_string(request.k), "k");
+  require_same_request(call, request.ids.has_value(), form_of(request.new_nodes), form_of(request.candidates),
+                       form_of(request.new_candidates), request.exclude_known, form_of(request.exclude), request.side,
+                       request.similar, request.by);
+  query::neighbors(state_->served, request, sink);
+}
+
+void Run::score(const ScoreRequest& request, const Sink<ScoreResult>& sink) const {
+  const api::Call call(state_->context);
+  require_same_request(call, form_of(request.pairs), request.by);
+  query::score(state_->served, request, sink);
+}
+
+Measurement Run::evaluate(const EvaluateRequest& request) const {
+  const api::Call call(state_->context);
+  require_same_request(call, form_of(request.edges), request.split, request.queries.value_or(-1), request.by);
+  return query::evaluate(state_->served, request);
+}
+
+EmbedResult Run::embed_nodes(const EmbedRequest& request) const {
+  const api::Call call(state_->context);
+  require_same_request(call, form_of(request.nodes), request.file.out.string(), request.file.format,
+                       request.predictions.string(), request.labels);
+  return query::embed(state_->served, request);
+}
+
+void Run::export_vectors(const ExportRequest& request) const {
+  const api::Call call(state_->context);
+  require_same_request(call, request.out.string(), request.format);
+  const Model& model = state_->served.model;
+  ExportTarget(call.comm, request.out, request.format).write(model, model.nodes, model.outputs);
 }
 
 }  // namespace krein

@@ -26,7 +26,7 @@ CLI::Option* add(CLI::App& app, const std::string& name, Path& value, const std:
 
 Command Command::subcommand(const std::string& name, const std::string& help) const {
   app_->require_subcommand(1);
-  return {*app_->add_subcommand(name, help)->require_subcommand(0, 0), *comm_};
+  return {*app_->add_subcommand(name, help)->require_subcommand(0, 0), *context_};
 }
 
 template <class T>
@@ -36,12 +36,15 @@ void Command::option(const std::string& name, T& value, const std::string& help)
 
 template <class T>
 void Command::required(const std::string& name, T& value, const std::string& help) const {
-  add(*app_, name, value, help)->required();
+  add(*app_, name, value, help)->required()->check([](const std::string& text) {
+    return text.empty() ? "it is empty" : "";
+  });
 }
 
 template void Command::option(const std::string&, std::string&, const std::string&) const;
 template void Command::option(const std::string&, Path&, const std::string&) const;
 template void Command::option(const std::string&, Index&, const std::string&) const;
+template void Command::option(const std::string&, std::optional<Index>&, const std::string&) const;
 template void Command::option(const std::string&, double&, const std::string&) const;
 template void Command::option(const std::string&, std::vector<std::string>&, const std::string&) const;
 template void Command::required(const std::string&, Path&, const std::string&) const;
@@ -58,15 +61,15 @@ void Command::overrides(std::vector<std::string>& assignments) const {
       ->allow_extra_args(false);
 }
 
-void Command::runs(std::function<void(const Comm&)> action) const {
-  app_->callback([action = std::move(action), comm = comm_] { action(*comm); });
+void Command::runs(std::function<void(const Context&)> action) const {
+  app_->callback([action = std::move(action), context = context_] { action(*context); });
 }
 
-void run_program(const Comm& comm, int argc, const char* const* argv,
+void run_program(const Context& context, int argc, const char* const* argv,
                  const std::function<void(const Command&)>& declare) {
   CLI::App app("Learns a vector for every node of a graph, on one machine or many.", "krein");
   app.set_version_flag("--version", "krein " KREIN_VERSION);
-  declare(Command(app, comm));
+  declare(Command(app, context));
   if (argc > 1 && argv[1][0] != '-') {
     std::vector<std::string> verbs;
     for (const CLI::App* verb : app.get_subcommands({})) verbs.push_back(verb->get_name());
@@ -78,7 +81,7 @@ void run_program(const Comm& comm, int argc, const char* const* argv,
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
-    print(comm, text.str());
+    print(context, text.str());
   } catch (const CLI::ParseError& error) {
     fail("{}; see --help", error.what());
   }

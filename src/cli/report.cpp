@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "cli/command.hpp"
+#include "comm/comm.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "io/file.hpp"
 
 namespace krein::cli {
@@ -47,8 +47,8 @@ void add_report(const Command& program) {
   const Command command = program.subcommand("report", "Write an HTML page about runs, side by side");
   command.required("runs", given->runs, "Run folders");
   command.option("--out", given->out, "The page to write; report.html if not given");
-  command.runs([given](const Comm& comm) {
-    comm.on_root([&] {
+  command.runs([given](const Context& context) {
+    (*context.comm).on_root([&] {
       io::require_absent(given->out);
       io::AtomicFile page(given->out);
       // -B leaves no bytecode in an installation.
@@ -57,7 +57,7 @@ void add_report(const Command& program) {
       if (!run(std::move(words))) fail("{} was not written", given->out.string());
       page.commit();
     });
-    note("Wrote {}", given->out.string());
+    say(context, "Wrote " + given->out.string());
   });
 }
 

@@ -11,7 +11,6 @@
 #include <thread>
 
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "core/stopwatch.hpp"
 
 namespace krein {
@@ -61,7 +60,6 @@ Job::Job() : launched_(under_launcher()) {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     comm_ = Comm(MPI_Comm_c2f(MPI_COMM_WORLD));
   }
-  enable_log(comm_.is_root());
 }
 
 Job::~Job() {
@@ -87,10 +85,7 @@ void Job::require_joined() const {
 void Job::report_failure(std::string_view message, int status) const {
   const Failures failures = comm_.is_alone() ? Failures{.lowest = 0} : exchange_failures(comm_.rank(), comm_.size());
   const bool speaks = failures.lowest == comm_.rank();
-  if (speaks) {
-    enable_log(true);
-    note("krein: {}", message);
-  }
+  if (speaks) std::fputs(fmt::format("krein: {}\n", message).c_str(), stderr);
   if (failures.count == comm_.size()) return;
   if (!speaks) std::this_thread::sleep_for(std::chrono::duration<double>(2 * kFailureWindowSeconds));
   MPI_Abort(MPI_COMM_WORLD, status);

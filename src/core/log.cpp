@@ -1,47 +1,20 @@
 #include "core/log.hpp"
 
-#include <unistd.h>
-
-#include <array>
-#include <cstdio>
-#include <cstdlib>
+#include "core/surroundings.hpp"
 
 namespace krein {
-namespace {
 
-bool log_enabled = false;
-bool status_drawn = false;
-
-void write(std::string_view line, bool is_status) {
-  if (!log_enabled) return;
-  const std::string text = fmt::format("{}{}{}", status_drawn ? "\r\033[K" : "", line, is_status ? "" : "\n");
-  std::fwrite(text.data(), 1, text.size(), stderr);
-  status_drawn = is_status;
+void log_line(std::string_view line) {
+  if (surroundings().speaks) surroundings().observer->message(line);
 }
 
-}  // namespace
-
-void enable_log(bool enabled) { log_enabled = enabled; }
-void log_line(std::string_view line) { write(line, false); }
-
-void log_status(std::string_view line) {
-  static const bool watched = log_is_terminal();
-  if (watched) write(line, true);
-}
-
-bool log_is_terminal() {
-  if (isatty(STDERR_FILENO) != 0) return true;
-  // mpirun gives a rank a pipe for standard error and forwards it to its own, which is the one that counts.
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return false;
-  std::array<char, 64> target{};
-  const ssize_t length = readlink(fmt::format("/proc/{}/fd/2", getppid()).c_str(), target.data(), target.size());
-  const std::string_view device(target.data(), length < 0 ? 0 : length);
-  return device.starts_with("/dev/pts/") || device.starts_with("/dev/tty");
+void log_status(std::string_view line, Index done, Index total) {
+  if (surroundings().speaks) surroundings().observer->progress(done, total, line);
 }
 
 std::string format_count(Index count) {
   std::string digits = std::to_string(count);
-  for (Index at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
+  for (Index at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(digits.begin() + at, ',');
   return digits;
 }
 

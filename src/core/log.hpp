@@ -10,15 +10,11 @@
 
 namespace krein {
 
-/// Messages go to standard error, from the one rank that turns them on.
-void enable_log(bool enabled);
+/// Messages go to the observer of the calling thread's `Surroundings`, from the one rank that speaks.
 void log_line(std::string_view line);
 
-/// Whether a person is watching, so that `log_status` has somewhere to draw.
-bool log_is_terminal();
-
-/// A line that the next one overwrites.
-void log_status(std::string_view line);
+/// A line that the next one overwrites, with how much of the work is done if that is known.
+void log_status(std::string_view line, Index done = 0, Index total = 0);
 
 template <class... Args>
 void note(fmt::format_string<Args...> message, Args&&... args) {

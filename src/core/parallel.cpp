@@ -7,26 +7,31 @@
 
 #include <exception>
 #include <mutex>
+#include "core/surroundings.hpp"
 
 namespace krein {
 namespace {
 
-int rank_threads = 1;
-
+/// Each calling thread has a team of its own; the workers behind them are the process's.
 tbb::task_arena& team() {
-  static tbb::task_arena arena;
+  thread_local tbb::task_arena arena;
+  const int size = std::min(thread_count(), tbb::info::default_concurrency());
+  if (!arena.is_active() || arena.max_concurrency() != size) {
+    arena.terminate();
+    arena.initialize(size);
+  }
   return arena;
 }
 
 }  // namespace
 
-int thread_count() { return rank_threads; }
-
-void set_thread_count(int threads) {
-  if (std::exchange(rank_threads, threads) == threads || threads == 1) return;
-  team().terminate();
-  team().initialize(std::min(threads, tbb::info::default_concurrency()));
+Surroundings& surroundings() {
+  thread_local Surroundings current;
+  return current;
 }
+
+int thread_count() { return surroundings().threads; }
+void set_thread_count(int threads) { surroundings().threads = threads; }
 
 void run_shares(int shares, const std::function<void(int)>& work) {
   thread_local bool is_in_share = false;
@@ -37,7 +42,8 @@ void run_shares(int shares, const std::function<void(int)>& work) {
   std::mutex failing;
   std::exception_ptr failure;
   int failed_share = shares;
-  const auto run = [&](int share) {
+  const auto run = [&, callers = surroundings()](int share) {
+    const Within within(callers);
     is_in_share = true;
     try {
       work(share);

@@ -10,7 +10,7 @@
 // thread is free runs it, so sums kept by `thread` are reproducible, yet a core that another job holds delays nothing.
 namespace krein {
 
-/// The threads of this rank.
+/// The threads that the calling thread's work is shared among.
 int thread_count();
 void set_thread_count(int threads);
 

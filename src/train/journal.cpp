@@ -61,12 +61,11 @@ void Journal::restore(Trainer& trainer) {
 }
 
 void Journal::log(const Report& report) {
-  if (!folder_) return;
   Json row{{"step", report.step}, {"seconds", run_seconds()}, {"loss", report.loss}, {"rate", report.rate}};
   if (!report.valid.values.empty()) row["valid"] = to_json(report.valid);
   const std::string line = row.dump() + '\n';
   record_.metrics += line;
-  folder_->append_metrics(line);
+  if (folder_) folder_->append_metrics(line);
 }
 
 void Journal::write_state(io::Hdf5Writer& file, const Progress& progress, const Tensors& tensors) {
@@ -104,8 +103,8 @@ void Journal::save_results(const Model& model, const Dataset& dataset, const Hel
 }
 
 void Journal::finish(const Json& summary) {
-  if (!folder_) return;
   record_.summary = summary.dump();
+  if (!folder_) return;
   if (!last_state_) last_state_.emplace(comm_, paths().state());
   write_record(*last_state_, record_);
   last_state_->commit();

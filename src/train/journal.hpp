@@ -25,6 +25,11 @@ class Journal {
   double job_seconds() const { return watch_.seconds(); }
   double run_seconds() const { return (stored_ ? stored_->record.seconds : 0) + job_seconds(); }
 
+  /// The rows of metrics.jsonl, once the run has finished.
+  std::string history() const {
+    return record_.metrics + (record_.summary.empty() ? stored_->record : record_).summary + '\n';
+  }
+
   /// Takes the data as it was read. Fails unless it is the stored run's.
   void identify(const Dataset& dataset);
 

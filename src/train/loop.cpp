@@ -1,8 +1,8 @@
 #include "train/loop.hpp"
 
 #include "core/log.hpp"
+#include "core/surroundings.hpp"
 #include "train/progress_display.hpp"
-#include "train/stop.hpp"
 
 namespace krein {
 namespace {
@@ -22,7 +22,7 @@ double run_steps(const Settings& settings, Trainer& trainer, Journal& journal) {
   double all_save_seconds = 0;
   while (!trainer.is_done()) {
     Votes& votes = trainer.votes();
-    votes = {since_saved.seconds() >= interval(settings.checkpoint, save_seconds), take_stop_request()};
+    votes = {since_saved.seconds() >= interval(settings.checkpoint, save_seconds), is_asked_to_stop()};
     const std::optional<Report> report = trainer.advance();
     display.after_step();
     if (report) {

@@ -41,6 +41,9 @@ class Pipeline {
     finish_model();
     evaluate();
     save();
+    outcome_.history = journal_.history();
+    outcome_.dataset = std::move(dataset_);
+    outcome_.held = std::move(held_);
     return std::move(outcome_);
   }
 
@@ -62,6 +65,7 @@ class Pipeline {
     note("{} is finished already{}", journal_.paths().folder.string(),
          settings_.takes_steps() ? "; a larger train.steps would extend it" : "");
     Outcome outcome{load_run(comm_, journal_.paths().folder)};
+    outcome.history = journal_.history();
     const Json summary = Json::parse(journal_.stored()->record.summary);
     for (const char* role : {"train", "valid", "test"}) {
       if (summary.contains(role)) outcome.metrics[role] = metrics_from(summary.at(role));
@@ -229,16 +233,17 @@ class Pipeline {
 
 }  // namespace
 
-Outcome train(const Comm& comm, Settings settings, const Path& folder) {
+Outcome train(const Comm& comm, Settings settings, const Path& folder, const std::function<Dataset(Settings&)>& load) {
   check_compatibility(settings);
-  return Pipeline(comm, std::move(settings), folder).run([&](Settings& chosen) {
-    return io::load_dataset(comm, chosen);
-  });
+  return Pipeline(comm, std::move(settings), folder).run(load);
+}
+
+Outcome train(const Comm& comm, Settings settings, const Path& folder) {
+  return train(comm, std::move(settings), folder, [&](Settings& chosen) { return io::load_dataset(comm, chosen); });
 }
 
 Outcome train(const Comm& comm, Settings settings, Dataset dataset, const Path& folder) {
-  check_compatibility(settings);
-  return Pipeline(comm, std::move(settings), folder).run([&](Settings& /*chosen*/) { return std::move(dataset); });
+  return train(comm, std::move(settings), folder, [&](Settings& /*chosen*/) { return std::move(dataset); });
 }
 
 }  // namespace krein

@@ -8,7 +8,7 @@
 namespace krein {
 
 ProgressDisplay::ProgressDisplay(const Settings& settings, const Progress& progress)
-    : settings_(settings), progress_(progress), first_step_(progress.step), is_terminal_(log_is_terminal()) {}
+    : settings_(settings), progress_(progress), first_step_(progress.step) {}
 
 std::string ProgressDisplay::pace() const {
   const double steps_per_second = static_cast<double>(progress_.step - first_step_) / since_start_.seconds();
@@ -19,16 +19,9 @@ std::string ProgressDisplay::pace() const {
 }
 
 void ProgressDisplay::after_step() {
-  if (since_shown_.seconds() < (is_terminal_ ? 0.2 : 60)) return;
+  if (since_shown_.seconds() < 0.2) return;
   since_shown_.lap();
-  constexpr Index kWidth = 24;
-  const Index end = progress_.schedule.end;
-  if (is_terminal_) {
-    log_status(fmt::format("[{:-<{}}] {:3}%  {}", std::string(kWidth * progress_.step / end, '#'), kWidth,
-                           100 * progress_.step / end, pace()));
-  } else {
-    note("step {} of {}  {}", format_count(progress_.step), format_count(end), pace());
-  }
+  log_status(pace(), progress_.step, progress_.schedule.end);
 }
 
 void ProgressDisplay::show(const Report& report) {
@@ -37,9 +30,8 @@ void ProgressDisplay::show(const Report& report) {
                                 ? ""
                                 : fmt::format("  valid {} {:.4g}{}", metric, report.valid.values.at(metric),
                                               report.valid.sampled ? " (sampled)" : "");
-  note("step {} of {}  loss {:.4f}{}{}", format_count(report.step), format_count(progress_.schedule.end), report.loss,
-       valid, is_terminal_ ? "" : "  " + pace());
-  if (!is_terminal_) since_shown_.lap();
+  note("step {} of {}  loss {:.4f}{}  {}", format_count(report.step), format_count(progress_.schedule.end), report.loss,
+       valid, pace());
 }
 
 void describe_plan(const Comm& comm, const Settings& s, const Dataset& dataset, const HeldOut& held) {

@@ -5,7 +5,7 @@
 
 namespace krein {
 
-/// A bar with the rate and the time left on a terminal, and plain lines in a batch log.
+/// Tells the observer of the steps, with their rate and the time left.
 class ProgressDisplay {
  public:
   ProgressDisplay(const Settings& settings, const Progress& progress);
@@ -19,7 +19,7 @@ class ProgressDisplay {
   const Settings& settings_;
   const Progress& progress_;
   Index first_step_;
-  bool is_terminal_;
+
   Stopwatch since_start_;
   Stopwatch since_shown_;
 };

@@ -30,7 +30,7 @@ Dataset DataCache::load(const Comm& comm, Settings& settings) {
   if (settings.loss.kind.is("gaussian")) reading.loss.kind = "gaussian";  // which allows weights of either sign
   if (std::string key = config::to_yaml(reading); key != key_) {
     dataset_ = Dataset();
-    dataset_ = io::load_dataset(comm, reading);
+    dataset_ = loader_(reading);
     resolved_ = reading.data;
     key_ = std::move(key);
   }

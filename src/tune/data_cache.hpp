@@ -8,10 +8,14 @@ namespace krein::tune {
 /// Keeps the last dataset that was read, for runs that differ in other settings.
 class DataCache {
  public:
-  /// As `io::load_dataset`. Collective.
+  using Loader = std::function<Dataset(Settings&)>;
+  explicit DataCache(Loader loader) : loader_(std::move(loader)) {}
+
+  /// As the loader. Collective.
   Dataset load(const Comm& comm, Settings& settings);
 
  private:
+  Loader loader_;
   std::string key_;
   DataSettings resolved_;
   Dataset dataset_;

@@ -64,7 +64,8 @@ struct Result {
 
 class Search {
  public:
-  Search(const Comm& comm, const Grid& grid, Path folder) : comm_(comm), grid_(grid), folder_(std::move(folder)) {}
+  Search(const Comm& comm, const Grid& grid, Path folder, DataCache::Loader load)
+      : comm_(comm), grid_(grid), folder_(std::move(folder)), data_(std::move(load)) {}
 
   std::string run() {
     comm_.on_root([&] {
@@ -161,6 +162,8 @@ class Search {
 
 }  // namespace
 
-std::string search(const Comm& comm, const Grid& grid, const Path& folder) { return Search(comm, grid, folder).run(); }
+std::string search(const Comm& comm, const Grid& grid, const Path& folder, const DataCache::Loader& load) {
+  return Search(comm, grid, folder, load).run();
+}
 
 }  // namespace krein::tune

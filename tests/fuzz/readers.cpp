@@ -9,7 +9,7 @@
 
 #include "config/config.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
+
 #include "core/parallel.hpp"
 #include "graph/fingerprint.hpp"
 #include "io/load.hpp"
@@ -62,7 +62,6 @@ void read(std::string_view input, const std::string& target) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {
-  enable_log(false);
   set_thread_count(1);
   const char* target = std::getenv("KREIN_FUZZ");
   try {

@@ -6,7 +6,7 @@
 #include "comm/job.hpp"
 #include "config/config.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
+#include "core/surroundings.hpp"
 #include "io/file.hpp"
 
 namespace krein::test {
@@ -22,6 +22,11 @@ Settings settings_with(const std::vector<std::string>& assignments) {
   std::vector<config::Assignment> parsed(assignments.size());
   std::ranges::transform(assignments, parsed.begin(), config::parse_option);
   return config::make_settings(parsed);
+}
+
+void request_stop() {
+  static const std::function<bool()> kOnce = [] { return std::exchange(surroundings().stop, nullptr) != nullptr; };
+  surroundings().stop = &kOnce;
 }
 
 Scratch::Scratch() {
@@ -59,7 +64,7 @@ std::string failure_of(const std::function<void()>& work) {
 int main(int argc, char** argv) {
   const krein::Job job;
   krein::test::job = &job;
-  krein::enable_log(false);
+
   doctest::Context context(argc, argv);
   context.setOption("minimal", !job.comm().is_root());
   const int status = context.run();

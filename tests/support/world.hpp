@@ -16,6 +16,9 @@ const Comm& world();
 /// The defaults with these `key=value`s.
 Settings settings_with(const std::vector<std::string>& assignments = {});
 
+/// Asks this rank's training to stop after its next step.
+void request_stop();
+
 /// A fresh folder, the same on all ranks, removed afterwards.
 class Scratch {
  public:

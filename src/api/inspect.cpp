@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cli/command.hpp"
-#include "core/log.hpp"
+#include "api/call.hpp"
 #include "graph/fingerprint.hpp"
 #include "graph/scaling.hpp"
 #include "io/load.hpp"
@@ -10,7 +9,7 @@
 #include "solve/components.hpp"
 #include "train/memory.hpp"
 
-namespace krein::cli {
+namespace krein {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -51,9 +50,11 @@ Json describe_memory(const Comm& comm, Settings settings, Dataset& dataset) {
   return bytes;
 }
 
-Json describe(const Comm& comm, Settings settings) {
+Json describe(const api::Call& call) {
+  const Comm& comm = call.comm;
+  Settings settings = call.settings;
   io::EdgeCounts counts;
-  Dataset dataset = io::load_dataset(comm, settings, &counts);
+  Dataset dataset = call.load(settings, &counts);
   double weight = 0;
   for (Index row = 0; row < dataset.edges.rows(); ++row) weight += dataset.edges.row_sum(row);
   Json facts{{"nodes", dataset.nodes.total()},
@@ -84,47 +85,10 @@ Json describe(const Comm& comm, Settings settings) {
   return facts;
 }
 
-std::string in_words(const Json& facts) {
-  const auto count = [](const Json& value) { return format_count(value.get<Index>()); };
-  const auto size = [&](const char* part) { return format_bytes(facts["bytes"][part].get<double>()); };
-  const Json& degree = facts["degree"];
-  const bool directed = facts["directed"];
-  std::string text =
-      fmt::format("nodes       {}, of which {} have no edge\n", count(facts["nodes"]), count(facts["isolated"]));
-  text += fmt::format("edges       {} {}, of total weight {:.10g}; {} self-loops dropped\n", count(facts["edges"]),
-                      directed ? "directed" : "undirected", facts["total_weight"].get<double>(),
-                      count(facts["self_loops"]));
-  text +=
-      fmt::format("{:<12}least {}, median {}, mean {:.1f}, greatest {}\n", directed ? "out-degree" : "degree",
-                  count(degree["min"]), count(degree["median"]), degree["mean"].get<double>(), count(degree["max"]));
-  text += fmt::format("components  {}; the largest has {} nodes\n", count(facts["components"]),
-                      count(facts["largest_component"]));
-  if (facts["features"] > 0) {
-    text += fmt::format("features    {}, {}, in {}\n", count(facts["features"]),
-                        facts["sparse_features"] ? "sparse" : "dense", size("features"));
-  }
-  if (facts["classes"] > 0) text += fmt::format("classes     {}\n", count(facts["classes"]));
-  const std::string training =
-      facts["bytes"].contains("training") ? ", and about " + size("training") + " to train" : "";
-  return text + fmt::format("memory      {} for the graph{}, divided among the ranks\n", size("graph"), training);
-}
-
 }  // namespace
 
-void add_inspect(const Command& program) {
-  struct Arguments {
-    GraphArguments graph;
-    bool json = false;
-  };
-  const Command command =
-      program.subcommand("inspect", "Say how a graph is read, with its degrees, components and size");
-  const auto given = std::make_shared<Arguments>();
-  given->graph.declare(command);
-  command.flag("--json", given->json, "Print JSON");
-  command.runs([given](const Comm& comm) {
-    const Json facts = describe(comm, given->graph.settings(comm));
-    print(comm, given->json ? facts.dump(2) + "\n" : in_words(facts));
-  });
+InspectResult Context::inspect(const GraphInput& graph) const {
+  return {describe(api::Call(*this, graph, {})).dump(2)};
 }
 
-}  // namespace krein::cli
+}  // namespace krein

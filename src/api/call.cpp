@@ -1,0 +1,116 @@
+#include "api/call.hpp"
+
+#include "comm/job.hpp"
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "query/input.hpp"
+#include "query/results.hpp"
+
+namespace krein {
+namespace {
+
+template <class List>
+Ids copy_of(const List& ids) {
+  Strings copies;
+  for (const std::string_view id : ids) copies.push_back(id);
+  return query::owned(std::move(copies));
+}
+
+Surroundings surroundings_of(const Context& context) {
+  const Comm& comm = *context.comm;
+  if (context.threads < 0) fail("threads is {}, expected a count, or 0 for the rank's share", context.threads);
+  return {context.threads > 0 ? context.threads : available_cores(comm), context.observer.get(),
+          context.observer && comm.is_root(), context.stop ? &context.stop : nullptr};
+}
+
+}  // namespace
+
+Ids::Ids(std::initializer_list<std::string_view> ids) : Ids(copy_of(ids)) {}
+Ids::Ids(const std::vector<std::string>& ids) : Ids(copy_of(ids)) {}
+
+Communicator::Communicator() : Communicator(Comm()) {}
+Communicator::Communicator(const Comm& comm) : comm_(std::make_shared<Comm>(comm)) {}
+
+#ifdef KREIN_WITHOUT_MPI
+Communicator Communicator::from_fortran(int /*handle*/) {
+  fail("this Krein was built without MPI; for several ranks, build it from source where MPI is installed");
+}
+#else
+namespace {
+
+void require_mpi() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (started == 0 || ended != 0) fail("call Krein between MPI_Init_thread and MPI_Finalize");
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm comm) {
+  require_mpi();
+  if (comm == MPI_COMM_NULL) fail("the communicator is MPI_COMM_NULL");
+  comm_ = std::make_shared<Comm>(MPI_Comm_c2f(comm));
+}
+
+Communicator Communicator::from_fortran(int handle) {
+  require_mpi();
+  return {MPI_Comm_f2c(handle)};
+}
+#endif
+
+namespace api {
+
+Call::Call(const Context& context) : comm(*context.comm), within_(surroundings_of(context)) {}
+
+Call::Call(const Context& context, const GraphInput& graph, const Path& out) : Call(context) {
+  graph_ = &graph;
+  std::string arrays;
+  const auto name = [&](const std::string& part, const auto& source) {
+    if (source.index() != 0) arrays += part;
+    if (source.index() == 0 && query::is_given(source))
+      assignments.push_back({"data." + part, {std::get<Path>(source).string()}, "--" + part, {}});
+  };
+  comm.agree([&] {
+    if (!graph.config.empty()) assignments = config::read_yaml(graph.config);
+    if (!context.device.empty())
+      assignments.insert(assignments.begin(), {"device", {context.device}, "the context", {}});
+    for (const std::string& text : graph.settings) assignments.push_back(config::parse_option(text));
+    name("edges", graph.edges);
+    name("features", graph.features);
+    name("labels", graph.labels);
+    name("nodes", graph.nodes);
+    settings = config::make_settings(assignments);
+  });
+  require_same(comm, arrays, "parts of the graph as arrays, if only empty ones");
+  require_same(comm, out.string() + config::to_yaml(settings), "folder and settings");
+  if (settings.threads.is_set()) set_thread_count(static_cast<int>(*settings.threads));
+}
+
+Dataset Call::load(Settings& chosen, io::EdgeCounts* counts) const {
+  const auto* edges = std::get_if<EdgeArrays>(&graph_->edges);
+  if (edges == nullptr) {
+    if (graph_->features.index() + graph_->labels.index() + graph_->nodes.index() > 0)
+      fail("the edges are in a file, so the features, labels and nodes must be in files too");
+    return io::load_dataset(comm, chosen, counts);
+  }
+  query::GraphViews arrays;
+  arrays.take(*edges);
+  if (const auto* features = std::get_if<FeatureArrays>(&graph_->features)) arrays.take(comm, *features);
+  if (const auto* nodes = std::get_if<Ids>(&graph_->nodes)) arrays.nodes = arrays.view(*nodes);
+  if (const auto* labels = std::get_if<LabelArrays>(&graph_->labels)) {
+    arrays.label_ids = arrays.view(labels->ids);
+    arrays.labels = arrays.view(labels->labels);
+  }
+  return io::load_dataset(comm, std::move(static_cast<io::GraphArrays&>(arrays)), chosen, counts);
+}
+
+void require_same(const Comm& comm, const std::string& mine, std::string_view what) {
+  std::string roots = mine;
+  comm.broadcast(roots);
+  if (comm.any(roots != mine)) fail("all ranks must pass the same {}", what);
+}
+
+}  // namespace api
+}  // namespace krein

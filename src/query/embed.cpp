@@ -1,0 +1,35 @@
+#include "core/error.hpp"
+#include "io/file.hpp"
+#include "io/predictions.hpp"
+#include "query/input.hpp"
+#include "query/results.hpp"
+#include "query/verbs.hpp"
+#include "run/export.hpp"
+
+namespace krein::query {
+
+EmbedResult embed(const Served& served, const EmbedRequest& request) {
+  const Comm& comm = served.comm;
+  const Model& model = served.model;
+  std::optional<ExportTarget> target;
+  if (!request.file.out.empty()) target.emplace(comm, request.file.out, request.file.format);
+  const Path& predictions = request.predictions;
+  if ((request.labels || !predictions.empty()) && model.classifier.classes.empty())
+    fail("--predictions needs a model that was trained with loss.label_weight");
+  comm.on_root([&] {
+    if (predictions.empty()) return;
+    io::require_absent(predictions);
+    if (target && weakly_canonical(absolute(predictions)) == weakly_canonical(absolute(request.file.out)))
+      fail("--predictions and --out name the same file");
+  });
+
+  NewNodes found = read_new_nodes(comm, request.nodes, model);
+  if ((target || !predictions.empty()) && !has_ids(found)) fail("a file of new nodes needs their ids");
+  if (target) target->write(model, found.nodes, found.outputs);
+  if (!predictions.empty()) io::write_predictions(comm, predictions, found.nodes, model.predict(found.outputs));
+  auto [ids, outputs] = in_given_order(comm, request.nodes, std::move(found));
+  LabelScores labels = request.labels ? published(model.predict(outputs)) : LabelScores();
+  return {owned(std::move(ids)), published(*model.similarity, std::move(outputs)), std::move(labels)};
+}
+
+}  // namespace krein::query

@@ -1,0 +1,87 @@
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/stopwatch.hpp"
+#include "eval/format.hpp"
+#include "eval/protocol.hpp"
+#include "query/input.hpp"
+#include "query/results.hpp"
+#include "query/verbs.hpp"
+
+namespace krein::query {
+namespace {
+
+constexpr std::array<std::string_view, 3> kRoles{"train", "valid", "test"};
+
+void check(const EvaluateRequest& request) {
+  if (request.queries.value_or(0) < 0) fail("--queries {}: expected a count, or 0 for all", *request.queries);
+  if (request.split.empty()) return;
+  if (std::ranges::count(kRoles, request.split) == 0) fail("--split {}: expected train, valid or test", request.split);
+  if (is_given(request.edges)) fail("--split and --edges both say which edges to rank; give one");
+}
+
+/// Unless told, all that fit in some tens of seconds of one core.
+Index most_queries(const EvaluateRequest& request, const Model& model) {
+  constexpr Index kMultiplyAdds = 3'000'000'000'000;
+  if (request.queries) return *request.queries == 0 ? kMaxNodes : *request.queries;
+  return std::max<Index>(1000, kMultiplyAdds / (model.nodes.total() * (model.similarity->shape.lifted + 30)));
+}
+
+/// Unless told, the last role that has edges.
+Role role_to_evaluate(const Comm& comm, const EvaluateRequest& request, const HeldOut& held) {
+  if (!request.split.empty()) return static_cast<Role>(std::ranges::find(kRoles, request.split) - kRoles.begin());
+  if (comm.any(held.test.entries() > 0)) return Role::kTest;
+  return comm.any(held.valid.entries() > 0) ? Role::kValid : Role::kTrain;
+}
+
+/// Takes out the edges that the model was trained on, and counts them.
+Index drop_trained(const Comm& comm, SparseRows& listed, const Dataset& trained) {
+  std::vector<bool> is_new;
+  for (Index row = 0; row < listed.rows(); ++row) {
+    for (const Node node : listed.row(row)) is_new.push_back(!holds(trained.edges.row(row), node));
+  }
+  listed.keep_entries([&](Index entry) { return is_new[entry]; });
+  return comm.sum<Index>(std::ranges::count(is_new, false)) / (trained.directed ? 1 : 2);
+}
+
+}  // namespace
+
+Measurement evaluate(const Served& served, const EvaluateRequest& request) {
+  check(request);
+  served.uses_ranker(request.by);
+  const Comm& comm = served.comm;
+  const Model& model = served.model;
+  const auto& [dataset, held] = served.graph();
+  const Index most = most_queries(request, model);
+  std::string split = "held-out";
+  ListedEdges listed;
+  Question question;
+  Json facts;
+  std::string left_out;
+  if (is_given(request.edges)) {
+    listed = read_edges(comm, request.edges, model);
+    const Index trained = drop_trained(comm, listed.edges, dataset);
+    facts = {{"training_edges", trained}, {"unknown_edges", listed.unknown}};
+    left_out = fmt::format("; left out {} training edges and {} with unknown ids", format_count(trained),
+                           format_count(listed.unknown));
+    question = question_for(comm, model.settings, dataset, held, listed.edges, most);
+  } else {
+    const Role role = role_to_evaluate(comm, request, held);
+    split = kRoles.at(static_cast<size_t>(role));
+    question = question_for(comm, model.settings, dataset, held, role, most);
+  }
+
+  const Stopwatch watch;
+  const Metrics metrics = measure(comm, model.embedding(), question);
+  if (metrics.queries == 0) fail("there are no {} edges to rank{}", split, left_out);
+  facts["seconds"] = watch.seconds();
+  Measurement result = published(split, metrics);
+  Json json = Json::parse(result.json);
+  json.update(facts);
+  result.json = json.dump();
+  result.text += left_out;
+  return result;
+}
+
+}  // namespace krein::query

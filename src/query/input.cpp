@@ -1,0 +1,113 @@
+#include "query/input.hpp"
+
+#include <charconv>
+
+#include "core/error.hpp"
+#include "graph/fetch.hpp"
+#include "graph/reshape.hpp"
+#include "io/lists.hpp"
+#include "io/load.hpp"
+#include "io/lookup.hpp"
+#include "query/results.hpp"
+
+namespace krein::query {
+namespace {
+
+Features copy_of(const FeatureArrays& features, Index dim) {
+  const Index count = std::ssize(features.values);
+  const bool is_dense = features.offsets.empty() && features.columns.empty();
+  if (count > 0 && (dim == 0 || !std::cmp_equal(features.dim, dim) || (is_dense && count % dim != 0)))
+    fail("the features are {} values with a dim of {}, expected whole rows of {}", count, features.dim, dim);
+  if (is_dense) return {dim, false, Matrix<float>({features.values.data(), count > 0 ? count / dim : 0, dim})};
+  Features rows{dim, true};
+  rows.sparse.offsets.assign(features.offsets.begin(), features.offsets.end());
+  for (const size_t column : features.columns) rows.sparse.add(static_cast<Node>(std::min<size_t>(column, kMaxNodes)));
+  rows.sparse.values.assign(features.values.begin(), features.values.end());
+  return rows;
+}
+
+}  // namespace
+
+io::Ids GraphViews::view(const Ids& ids) {
+  if (!ids.is_text()) return ids.numbers();
+  std::vector<std::string_view>& texts = texts_.emplace_back(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) texts[i] = ids[i];
+  return texts;
+}
+
+void GraphViews::take(const EdgeArrays& edges) {
+  sources = view(edges.sources);
+  targets = view(edges.targets);
+  weights = edges.weights;
+  times = edges.times;
+}
+
+void GraphViews::take(const Comm& comm, const FeatureArrays& rows) {
+  feature_ids = view(rows.ids);
+  comm.agree([&] { features = copy_of(rows, static_cast<Index>(std::min<size_t>(rows.dim, kMaxNodes))); });
+}
+
+Strings to_strings(const Ids& ids, size_t most) {
+  Strings strings;
+  std::array<char, 24> digits{};
+  for (size_t i = 0; i < std::min(most, ids.size()); ++i) {
+    strings.push_back(
+        ids.is_text()
+            ? ids[i]
+            : std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), ids.numbers()[i]).ptr));
+  }
+  return strings;
+}
+
+void read_ids(const Comm& comm, const Source<Ids>& source, const DataSettings& data,
+              const std::function<void(const Strings&)>& visit) {
+  if (const auto* ids = std::get_if<Ids>(&source)) return visit(to_strings(*ids));
+  io::read_node_list(comm, std::get<Path>(source), data, visit);
+}
+
+void read_pairs(const Comm& comm, const Source<EdgeArrays>& source, const DataSettings& data,
+                const std::function<void(const Ids&, const Ids&)>& visit) {
+  if (const auto* pairs = std::get_if<EdgeArrays>(&source)) {
+    comm.agree([&] {
+      if (pairs->sources.size() != pairs->targets.size())
+        fail("there are {} sources and {} targets, expected as many", pairs->sources.size(), pairs->targets.size());
+    });
+    return visit(pairs->sources, pairs->targets);
+  }
+  io::read_pairs(comm, std::get<Path>(source), data,
+                 [&](const Strings& sources, const Strings& targets) { visit(borrowed(sources), borrowed(targets)); });
+}
+
+ListedEdges read_edges(const Comm& comm, const Source<EdgeArrays>& source, const Model& model) {
+  if (source.index() != 0) fail("the edges of a query must be in a file");
+  ListedEdges listed;
+  listed.edges = io::load_edges(comm, std::get<Path>(source), model.settings, model.nodes, io::UnknownIds::kDropEdge,
+                                &listed.unknown);
+  return listed;
+}
+
+NewNodes read_new_nodes(const Comm& comm, const NewNodeInput& input, const Model& model) {
+  if (!is_given(input.features)) fail("new nodes need --features; to leave edges out, use --exclude");
+  if (input.edges.index() != 0) fail("the edges of a query must be in a file");
+  const auto* arrays = std::get_if<FeatureArrays>(&input.features);
+  if (arrays == nullptr) return embed_file(comm, model, std::get<Path>(input.features), std::get<Path>(input.edges));
+  require_encoder(model);
+  NewNodes found;
+  comm.agree([&] {
+    Features rows = copy_of(*arrays, model.data.feature_dim);
+    io::check_features(rows, false);
+    reshape(rows, model.data.feature_dim, model.data.is_sparse);
+    found.outputs = encode_checked(model, std::move(rows));
+  });
+  return found;
+}
+
+std::pair<Strings, Matrix<float>> in_given_order(const Comm& comm, const NewNodeInput& input, NewNodes found) {
+  const auto* arrays = std::get_if<FeatureArrays>(&input.features);
+  if (arrays == nullptr || !has_ids(found)) return {std::move(found.nodes.ids), std::move(found.outputs)};
+  Strings ids = to_strings(arrays->ids);
+  Matrix<float> outputs = fetch_rows(comm, found.nodes.partition, found.outputs, io::locate(comm, found.nodes, ids));
+  return {std::move(ids), std::move(outputs)};
+}
+
+}  // namespace krein::query

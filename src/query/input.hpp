@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+
+#include <list>
+#include "io/arrays.hpp"
+#include "krein/requests.hpp"
+#include "run/new_nodes.hpp"
+
+// What a question is about, from a file or from arrays. Calls that take a `Comm` are collective.
+namespace krein::query {
+
+template <class Arrays>
+bool is_given(const Source<Arrays>& source) {
+  return source.index() != 0 || !std::get<Path>(source).empty();
+}
+inline bool is_given(const NewNodeInput& input) { return is_given(input.features) || is_given(input.edges); }
+
+/// For messages: the file's name, or what to call the arrays.
+template <class Arrays>
+std::string name_of(const Source<Arrays>& source, const char* arrays) {
+  return source.index() == 0 ? std::get<Path>(source).string() : arrays;
+}
+
+/// The text of the first `most` ids.
+Strings to_strings(const Ids& ids, size_t most = SIZE_MAX);
+
+/// The caller's arrays as the graph builder takes them, with the views of text that those need.
+class GraphViews : public io::GraphArrays {
+ public:
+  void take(const EdgeArrays& edges);
+  void take(const Comm& comm, const FeatureArrays& rows);
+  io::Ids view(const Ids& ids);
+
+ private:
+  std::list<std::vector<std::string_view>> texts_;
+};
+
+// As those of io/lists.hpp.
+void read_ids(const Comm& comm, const Source<Ids>& source, const DataSettings& data,
+              const std::function<void(const Strings&)>& visit);
+void read_pairs(const Comm& comm, const Source<EdgeArrays>& source, const DataSettings& data,
+                const std::function<void(const Ids& sources, const Ids& targets)>& visit);
+
+/// Edges among a model's nodes, in the form of `Dataset::edges`.
+struct ListedEdges {
+  SparseRows edges;
+  Index unknown = 0;  ///< the rows, over all ranks, that were dropped for an id that the model lacks
+};
+ListedEdges read_edges(const Comm& comm, const Source<EdgeArrays>& source, const Model& model);
+
+/// In the order of their ids. Rows of features without ids stay where they are, and make no `nodes`.
+NewNodes read_new_nodes(const Comm& comm, const NewNodeInput& input, const Model& model);
+inline bool has_ids(const NewNodes& found) { return found.nodes.total() > 0; }
+
+/// Their ids and outputs, row for row as this rank passed the features, if it passed arrays.
+std::pair<Strings, Matrix<float>> in_given_order(const Comm& comm, const NewNodeInput& input, NewNodes found);
+
+}  // namespace krein::query

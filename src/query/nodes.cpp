@@ -1,0 +1,59 @@
+#include "query/nodes.hpp"
+
+#include <numeric>
+
+#include "core/error.hpp"
+#include "graph/fetch.hpp"
+#include "query/input.hpp"
+
+namespace krein::query {
+
+Range nodes_on(const Nodes& nodes, io::Side side) {
+  return side == io::Side::kSource ? nodes.sources() : nodes.targets();
+}
+
+Buffer<Node> require_on_side(const Served& served, const Ids& ids, io::Side side, std::string_view origin) {
+  const Nodes& nodes = served.model.nodes;
+  const Strings names = to_strings(ids);
+  if (!nodes.bipartite() || side == io::Side::kEither) return io::require_nodes(served.comm, nodes, names, origin);
+  Strings bare;
+  for (Index i = 0; i < names.size(); ++i) {
+    std::string_view id = names[i];
+    bare.push_back(io::strip_side(id) == side ? id : names[i]);
+  }
+  const std::string_view which = side == io::Side::kSource ? "sources" : "targets";
+  return io::require_nodes(served.comm, nodes, bare, fmt::format("{}, among the {}", origin, which), side);
+}
+
+Buffer<Node> owned_rows(const Nodes& nodes, Range some) {
+  const Range mine = (nodes.owned() & some) - nodes.owned().begin;
+  Buffer<Node> rows(mine.size());
+  std::iota(rows.begin(), rows.end(), static_cast<Node>(mine.begin));
+  return rows;
+}
+
+SparseRows with_neighbors(const Comm& comm, const Nodes& nodes, std::span<const Node> queries,
+                          const std::vector<const SparseRows*>& edges) {
+  std::vector<SparseRows> fetched(edges.size());
+  std::ranges::transform(edges, fetched.begin(),
+                         [&](const SparseRows* rows) { return fetch_ragged(comm, nodes.partition, *rows, queries); });
+  SparseRows lists;
+  for (Index i = 0; i < std::ssize(queries); ++i) {
+    lists.add(queries[i]);
+    for (const SparseRows& neighbors : fetched) std::ranges::copy(neighbors.row(i), std::back_inserter(lists.columns));
+    lists.end_row_sorted();
+  }
+  return lists;
+}
+
+Strings fetch_ids(const Comm& comm, const Nodes& nodes, std::span<const Node> wanted) {
+  return fetch_ragged(comm, nodes.partition, nodes.ids, wanted);
+}
+
+void Marks::add(Buffer<Node> marked) {
+  std::erase(marked, io::kUnknownNode);
+  for (const Node node : scatter(comm_, marked, [&](Node sent) { return nodes_.partition.owner(sent); }))
+    rows_[node - nodes_.owned().begin] = true;
+}
+
+}  // namespace krein::query

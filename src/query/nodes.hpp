@@ -1,0 +1,43 @@
+#pragma once
+
+#include "io/lookup.hpp"
+#include "krein/input.hpp"
+#include "query/served.hpp"
+
+// The parts of a question among a model's nodes. Those that take a `Comm` or a `Served` are collective.
+namespace krein::query {
+
+/// The nodes of one side of a bipartite graph, or all nodes of any other.
+Range nodes_on(const Nodes& nodes, io::Side side);
+
+/// The numbers of this rank's ids, which may say `source:` or `target:` if that is their side. Fails on all ranks,
+/// naming `origin` and the first id that the side lacks.
+Buffer<Node> require_on_side(const Served& served, const Ids& ids, io::Side side, std::string_view origin);
+
+/// This rank's rows of these nodes.
+Buffer<Node> owned_rows(const Nodes& nodes, Range some);
+
+/// For each of this rank's `queries`, ascending, the node itself and its neighbours in any of the `edges`.
+SparseRows with_neighbors(const Comm& comm, const Nodes& nodes, std::span<const Node> queries,
+                          const std::vector<const SparseRows*>& edges);
+
+/// The ids of any nodes, from their owners, in order.
+Strings fetch_ids(const Comm& comm, const Nodes& nodes, std::span<const Node> wanted);
+
+/// A set of nodes, of which each rank knows its own rows.
+class Marks {
+ public:
+  Marks(const Comm& comm, const Nodes& nodes) : comm_(comm), nodes_(nodes), rows_(nodes.owned().size()) {}
+
+  /// Passes over unknown ones. Collective.
+  void add(Buffer<Node> marked);
+
+  bool operator()(Node row) const { return rows_[row]; }
+
+ private:
+  const Comm& comm_;
+  const Nodes& nodes_;
+  std::vector<bool> rows_;
+};
+
+}  // namespace krein::query

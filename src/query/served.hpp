@@ -1,0 +1,45 @@
+#pragma once
+
+#include <mutex>
+
+#include "run/model.hpp"
+
+namespace krein::query {
+
+/// A run's edges as training left them.
+struct KnownGraph {
+  Dataset dataset;  ///< without features
+  HeldOut held;
+};
+
+/// A model that answers questions, with what it reads once for all of them. On one rank several threads may ask at
+/// once; on more, every call is collective.
+class Served {
+ public:
+  /// Without a `graph`, the folder's is read when it is first needed.
+  Served(Comm ranks, Model trained, Path its_folder, DataSettings for_lists, std::optional<KnownGraph> graph = {})
+      : comm(std::move(ranks)),
+        model(std::move(trained)),
+        folder(std::move(its_folder)),
+        lists(std::move(for_lists)),
+        graph_(std::move(graph)) {}
+
+  const Comm comm;
+  const Model model;
+  const Path folder;
+  const DataSettings lists;  ///< how to read lists of ids and pairs, which owe nothing to the training's files
+
+  /// For messages.
+  std::string name() const { return folder.empty() ? "the run" : folder.string(); }
+
+  const KnownGraph& graph() const;
+
+  /// Whether a request with this `by` is for the ranker, and not for the vectors alone.
+  bool uses_ranker(std::string_view by) const;
+
+ private:
+  mutable std::mutex reading_;
+  mutable std::optional<KnownGraph> graph_;
+};
+
+}  // namespace krein::query

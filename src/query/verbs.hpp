@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "eval/metrics.hpp"
+#include "krein/requests.hpp"
+#include "query/served.hpp"
+
+// The questions that a trained model answers; docs/queries.md says what they mean. All are collective.
+namespace krein::query {
+
+void neighbors(const Served& served, const NeighborsRequest& request,
+               const std::function<void(const NeighborsResult&)>& sink);
+
+void score(const Served& served, const ScoreRequest& request, const std::function<void(const ScoreResult&)>& sink);
+
+Measurement evaluate(const Served& served, const EvaluateRequest& request);
+
+EmbedResult embed(const Served& served, const EmbedRequest& request);
+
+}  // namespace krein::query
