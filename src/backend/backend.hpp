@@ -1,6 +1,9 @@
 #pragma once
 
-#include "core/types.hpp"
+#include <memory>
+#include <string_view>
+
+#include "model/tower.hpp"
 
 namespace krein {
 
@@ -29,5 +32,9 @@ class Backend {
   /// The time that this rank has spent drawing batches, apart from messages.
   virtual double sampling_seconds() const { return 0; }
 };
+
+/// For a tower that has begun, on a device that the `device` setting names. All arguments stay in use. Collective.
+std::unique_ptr<Backend> make_backend(const Comm& comm, std::string_view device, Tower& tower, const Dataset& dataset,
+                                      const Placement* placement = nullptr);
 
 }  // namespace krein

@@ -21,6 +21,8 @@ struct Traffic {
   double wait_seconds = 0;  ///< for slower ranks to arrive
   double transfer_seconds = 0;
   Index bytes_sent = 0;
+
+  double seconds() const { return wait_seconds + transfer_seconds; }
 };
 
 /// The ranks of a job. Every method but the accessors is collective: all ranks call it, in the same order, from their

@@ -2,16 +2,19 @@
 #include <algorithm>
 
 #include "config/field.hpp"
+#include "model/encoder.hpp"
 #include "model/loss.hpp"
 #include "model/similarity.hpp"
 
 namespace krein::config {
 
 std::vector<Field> fields(Settings& s) {
+  std::vector<std::string> encoders = encoder_names();
+  encoders.emplace_back("hybrid");
   // clang-format off
   std::vector<Field> all{
-    {"method", &s.method, "link", one_of({"link", "deepwalk", "node2vec", "netmf", "eigenmaps", "lpp", "mds"}),
-     "What the vectors are fitted to."},
+    {"method", &s.method, "auto", one_of({"auto", "link", "deepwalk", "node2vec", "netmf", "eigenmaps", "lpp", "mds"}),
+     "What the vectors are fitted to. Auto: `link`."},
     {"seed", &s.seed, "0", at_least(0),
      "Fixes the split, the first weights and every sample."},
     {"threads", &s.threads, "auto", between(1, 1024),
@@ -34,8 +37,12 @@ std::vector<Field> fields(Settings& s) {
     {"split.rejoin", &s.split.rejoin, "auto", {},
      "Whether validation data joins the training for the cooldown. Auto: unless `split.kind` is given."},
 
-    {"model.encoder", &s.model.encoder, "auto", one_of({"table", "linear", "mlp", "gcn"}),
-     "How a node becomes a vector. Auto: `mlp` with features, else `table`."},
+    {"model.encoder", &s.model.encoder, "auto", one_of(encoders),
+     "How a node becomes a vector. Auto: `table` without features. With them `hybrid`, or `mlp` if nodes are held out or a method, similarity or loss is named."},
+    {"model.own_vectors", &s.model.own_vectors, "auto", one_of({"none", "missing", "all"}),
+     "The nodes that add a free vector to a network's. Auto: those whose features are missing, unless the encoder is named."},
+    {"model.ranker", &s.model.ranker, "auto", {},
+     "Whether a ranker orders what the vectors and short paths propose. Auto: if edges are held out for validation, and no method, encoder, similarity or loss is named."},
     {"model.similarity", &s.model.similarity, "auto", one_of(similarity_names()),
      "How two vectors are compared."},
     {"model.dim", &s.model.dim, "auto", between(1, 16384),
@@ -49,7 +56,16 @@ std::vector<Field> fields(Settings& s) {
     {"model.negative_share", &s.model.negative_share, "0.5", between(0, 1),
      "The share of the K coordinates that `ipds` subtracts."},
     {"model.context", &s.model.context, "auto", {},
-     "Whether a node has separate source and target (context) vectors. Auto: for walks."},
+     "Whether a node has separate source and target (context) vectors. Auto: for walks, and for a directed graph unless a method, encoder or similarity is named."},
+
+    {"hybrid.dim", &s.hybrid.dim, "auto", between(1, 16384),
+     "The table's part of `model.dim`; the network has the rest. Auto: as for a table alone, or half of a `model.dim` that is given."},
+    {"hybrid.batch", &s.hybrid.batch, "auto", between(1, 1e9),
+     "The table's edges in a step. Auto: as many as give it the passes of a table alone."},
+    {"hybrid.rate", &s.hybrid.rate, "auto", between(0, 1e6),
+     "Its `train.rate`."},
+    {"hybrid.weight_decay", &s.hybrid.weight_decay, "auto", between(0, 1e3),
+     "Its `train.weight_decay`."},
 
     {"loss.kind", &s.loss.kind, "auto", one_of(loss_names()),
      "The likelihood of a link given its score."},
@@ -72,6 +88,10 @@ std::vector<Field> fields(Settings& s) {
      "Whether a negative that is a true neighbour is left out."},
     {"sample.balance", &s.sample.balance, "auto", between(0, 1),
      "An edge is drawn in proportion to 1 / (degree of its source) to this power: 0 treats edges alike, 1 nodes."},
+    {"sample.weights", &s.sample.weights, "auto", one_of({"raw", "log"}),
+     "Whether an edge is drawn in proportion to its weight, or to about its logarithm. Auto: `log`, unless the loss estimates weights."},
+    {"sample.half_life", &s.sample.half_life, "auto", at_least(0),
+     "With `data.time`, the age at which an edge counts half, in draws and for the ranker; 0 treats all ages alike. Auto: the mean age."},
 
     {"walk.length", &s.walk.length, "auto", between(2, 10000),
      "Nodes in a walk. Auto: three windows, since short walks start from more nodes."},
@@ -85,7 +105,7 @@ std::vector<Field> fields(Settings& s) {
      "Hierarchical softmax over a Huffman tree instead of negatives; for `ips` tables only."},
 
     {"train.steps", &s.train.steps, "auto", between(1, 1e12),
-     "The budget. Raise it to extend a finished run.", kFree},
+     "The budget. Raise it to extend a finished run, or lower it to a step not yet passed.", kFree},
     {"train.passes", &s.train.passes, "auto", between(1e-6, 1e9),
      "The budget as passes over the edges, or walks from each node, where `train.steps` is not given.", kFree},
     {"train.rate", &s.train.rate, "auto", between(0, 1e6),

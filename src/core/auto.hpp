@@ -25,6 +25,8 @@ class Auto {
     if (!is_set_) *this = std::move(value);
   }
 
+  T value_or(T fallback) const { return is_set_ ? value_ : std::move(fallback); }
+
   const T& operator*() const {
     assert(is_set_);
     return value_;

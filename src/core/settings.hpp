@@ -27,6 +27,7 @@ struct ModelSettings {
   Auto<double> input_dropout;
   double negative_share{};
   Auto<bool> context;
+  Auto<std::string> own_vectors;
   Auto<bool> ranker;
 };
 
@@ -52,7 +53,7 @@ struct SampleSettings {
   Auto<double> power;
   Auto<bool> exclude_neighbors;
   Auto<double> balance;
-  Auto<double> weight_power;
+  Auto<std::string> weights;
   Auto<double> half_life;
 };
 
@@ -127,9 +128,6 @@ struct Settings {
   PropagateSettings propagate;
 
   bool walks() const { return method == "deepwalk" || method == "node2vec"; }
-
-  /// Edges, or positions of walks.
-  Index samples_per_step() const { return *sample.batch * (walks() ? *walk.length : 1); }
 
   /// Whether the method trains by steps; the others are solved directly.
   bool takes_steps() const { return method == "auto" || method == "link" || walks(); }

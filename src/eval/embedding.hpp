@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/settings.hpp"
 #include "graph/arcs.hpp"
 #include "model/similarity.hpp"
 
@@ -16,11 +15,11 @@ struct Embedding {
   Index first_node() const { return partition.owned().begin; }
 };
 
-/// Splits rows of one or two vectors. Under hierarchical softmax the second is no node's, so the first serves twice.
-inline Embedding embedding_of(const Settings& settings, const Similarity& similarity, const Partition& partition,
-                              View<const float> rows) {
+/// Splits rows of one or two vectors. Where the second is to be ignored, the first serves twice.
+inline Embedding embedding_of(const Similarity& similarity, const Partition& partition, View<const float> rows,
+                              bool ignores_context = false) {
   const Index width = similarity.shape.width;
-  const Index target = settings.walk.hierarchical ? 0 : rows.cols - width;
+  const Index target = ignores_context ? 0 : rows.cols - width;
   return {similarity, partition, rows.columns({0, width}), rows.columns({target, target + width})};
 }
 

@@ -22,6 +22,10 @@ struct Metrics {
   bool sampled = false;  ///< whether the queries were only some of the nodes that have such edges
 
   static bool higher_is_better(std::string_view name) { return name != "rank" && name != "mse"; }
+  static bool is_better(const std::string& name, const Metrics& first, const Metrics& second) {
+    return higher_is_better(name) ? first.values.at(name) > second.values.at(name)
+                                  : first.values.at(name) < second.values.at(name);
+  }
 };
 
 /// What to rank. The lists have a row for each of this rank's nodes.

@@ -20,4 +20,9 @@ class ColumnSet {
 /// The columns that any node up to this role has, ascending; all of them for dense features. Collective.
 Buffer<Node> used_columns(const Comm& comm, const Features& features, std::span<const Role> roles, Role last);
 
+/// Whether the features say nothing about this row's node.
+inline bool lacks_features(const Features& features, Index row) {
+  return features.lacks(row) || (features.is_sparse && features.sparse.degree(row) == 0);
+}
+
 }  // namespace krein

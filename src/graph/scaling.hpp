@@ -36,4 +36,13 @@ struct Scaling {
   void apply(Features& features) const;
 };
 
+/// Calls `visit(old place, new place)` for the first `count` inputs, or for the sparse columns that both keep.
+template <class Visit>
+void each_shared_input(const Scaling& old, const Scaling& now, Index count, const Visit& visit) {
+  for (Index place = 0; place < count; ++place) {
+    const Index before = now.columns.empty() ? place : old.place_of(now.columns[place]);
+    if (before >= 0) visit(before, place);
+  }
+}
+
 }  // namespace krein

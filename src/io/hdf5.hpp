@@ -35,10 +35,15 @@ class Hdf5Writer {
   void write_strings(const std::string& name, const Strings& strings);
 
   /// These take the root's value.
+
   void write_names(const std::string& name, const std::vector<std::string>& names) {
     Strings strings;
     for (const std::string& one : names) strings.push_back(one);
     write_strings(name, comm_.is_root() ? strings : Strings());
+  }
+  template <class T>
+  void write_root_rows(const std::string& name, View<const T> rows) {
+    write_rows<T>(name, rows.slice({0, comm_.is_root() ? rows.rows : 0}));
   }
   void write_text(const std::string& name, const std::string& text);
   template <class T>
@@ -84,6 +89,11 @@ class Hdf5Reader {
     out.resize(range.size(), cols(name));
     read_rows<T>(name, range.begin, out);
     return out;
+  }
+
+  template <class T>
+  Matrix<T> read_rows(const std::string& name) const {
+    return read_rows<T>(name, {0, rows(name)});
   }
 
   template <class T>

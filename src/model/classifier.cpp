@@ -33,27 +33,24 @@ float normalize(kernel::Out scores, bool multiple) {
   return most + std::log(sum);
 }
 
-/// The rows that train, now or once the validation nodes have rejoined.
 template <class Visit>
-void each_training_row(const Settings& settings, const Dataset& dataset, const Visit& visit) {
-  const Role last = *settings.split.rejoin ? Role::kValid : Role::kTrain;
+void each_training_row(Role last, const Dataset& dataset, const Visit& visit) {
   for (Index row = 0; row < dataset.labels.of_node.rows(); ++row) {
     if (dataset.roles[row] <= last) visit(dataset.labels.of_node.row(row));
   }
 }
 
-bool has_multiple_labels(const Comm& comm, const Settings& settings, const Dataset& dataset) {
+bool has_multiple_labels(const Comm& comm, Role last, const Dataset& dataset) {
   bool multiple = false;
-  each_training_row(settings, dataset, [&](std::span<const Node> labels) { multiple |= labels.size() > 1; });
+  each_training_row(last, dataset, [&](std::span<const Node> labels) { multiple |= labels.size() > 1; });
   return comm.any(multiple);
 }
 
 /// Zeros, with biases that give each class its share of the labelled nodes.
-Matrix<float> first_weights(const Comm& comm, const Settings& settings, const Dataset& dataset, Index width,
-                            bool multiple) {
+Matrix<float> first_weights(const Comm& comm, Role last, const Dataset& dataset, Index width, bool multiple) {
   Matrix<float> weights(width + 1, std::ssize(dataset.labels.classes));
   std::vector<double> counts(weights.cols + 1);
-  each_training_row(settings, dataset, [&](std::span<const Node> labels) {
+  each_training_row(last, dataset, [&](std::span<const Node> labels) {
     for (const Node label : labels) ++counts[label];
     counts.back() += labels.empty() ? 0 : 1;
   });
@@ -78,13 +75,36 @@ Predictions Classifier::predict(View<const float> vectors) const {
   return predictions;
 }
 
-LabelLoss::LabelLoss(const Comm& comm, const Settings& settings, const Dataset& dataset, Index width)
+void Classifier::save(io::Hdf5Writer& file) const {
+  if (classes.empty()) return;
+  file.write_names("classifier/classes", classes);
+  file.write_root_list<Index>("classifier/multiple", std::array{Index{multiple}});
+  file.write_root_rows<float>("classifier/weights", weights);
+}
+
+Classifier Classifier::load(const io::Hdf5Reader& file) {
+  if (!file.has("classifier")) return {};
+  Classifier stored{
+      {}, file.read_list<Index>("classifier/multiple").at(0) != 0, file.read_rows<float>("classifier/weights")};
+  const Strings names = file.read_strings("classifier/classes", {0, file.rows("classifier/classes")});
+  for (Index i = 0; i < names.size(); ++i) stored.classes.emplace_back(names[i]);
+  return stored;
+}
+
+LabelLoss::LabelLoss(const Comm& comm, const LabelSpec& spec, const Dataset& dataset, Index width)
     : comm_(comm),
-      settings_(settings),
+      spec_(spec),
       dataset_(dataset),
-      multiple_(has_multiple_labels(comm, settings, dataset)),
-      weights_(comm, "classifier", first_weights(comm, settings, dataset, width, multiple_)) {
+      multiple_(has_multiple_labels(comm, spec.last_role, dataset)),
+      weights_(comm, "classifier", first_weights(comm, spec.last_role, dataset, width, multiple_)) {
   roles_changed();
+}
+
+void LabelLoss::add_footprint(const LabelSpec& spec, const Dataset& dataset, Index width, Footprint& need) {
+  // The weights with their gradient, moments and two copies; and the logits of a step.
+  const double row = Footprint::kNumber * real(std::ssize(dataset.labels.classes));
+  need.replicated += 6 * row * real(width + 1);
+  need.batch += row * real(std::min(spec.batch, dataset.nodes.owned().size()));
 }
 
 void LabelLoss::roles_changed() {
@@ -95,11 +115,11 @@ void LabelLoss::roles_changed() {
   }
   all_labelled_ = Partition(comm_, std::ssize(labelled_));
   if (all_labelled_.total() == 0) fail("loss.label_weight needs labels, and no training node has one; pass --labels");
-  per_step_ = std::min(all_labelled_.total(), *settings_.sample.batch);
+  per_step_ = std::min(all_labelled_.total(), spec_.batch);
 }
 
 std::span<const Node> LabelLoss::draw(Index step) {
-  const Permutation shuffled(all_labelled_.total(), Random(settings_.seed, Purpose::kLabels, step));
+  const Permutation shuffled(all_labelled_.total(), Random(spec_.seed, Purpose::kLabels, step));
   const Range mine = all_labelled_.owned();
   drawn_.clear();
   for (Index i = 0; i < per_step_; ++i) {
@@ -116,9 +136,7 @@ double LabelLoss::evaluate(Rows rows, View<float> d_rows) {
   scores_.resize(inputs_.rows, weights.cols);
   kernel::gemm(inputs_, weights, scores_);
 
-  // The mean over labelled nodes weighs `label_weight` times the mean over edges.
-  const double weight =
-      settings_.loss.label_weight * static_cast<double>(settings_.samples_per_step()) / static_cast<double>(per_step_);
+  const double weight = spec_.weight / real(per_step_);
   double loss = 0;
   for (Index i = 0; i < d_rows.rows; ++i) {
     const kernel::Out scores = scores_.row(i);

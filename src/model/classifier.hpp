@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/settings.hpp"
+#include "core/footprint.hpp"
 #include "graph/predictions.hpp"
+#include "io/hdf5.hpp"
 #include "model/similarity.hpp"
 #include "optim/parameter.hpp"
 
@@ -15,13 +16,26 @@ struct Classifier {
   Matrix<float> weights;  ///< (width + 1) by classes; the last row is the bias
 
   Predictions predict(View<const float> vectors) const;
+
+  /// Nothing, without classes. Collective.
+  void save(io::Hdf5Writer& file) const;
+  static Classifier load(const io::Hdf5Reader& file);
+};
+
+struct LabelSpec {
+  double weight = 0;  ///< of the sum over a step's labelled nodes, if they were one; 0 without supervision
+  Index batch = 0;    ///< the most labelled nodes in a step
+  Index seed = 0;
+  Role last_role = Role::kTrain;  ///< that trains, now or once the validation nodes have rejoined
 };
 
 /// The classifier's cross-entropy on labelled training nodes, as a term of the step. No other label is read.
 class LabelLoss {
  public:
   /// Collective.
-  LabelLoss(const Comm& comm, const Settings& settings, const Dataset& dataset, Index width);
+  LabelLoss(const Comm& comm, const LabelSpec& spec, const Dataset& dataset, Index width);
+
+  static void add_footprint(const LabelSpec& spec, const Dataset& dataset, Index width, Footprint& need);
 
   /// Lists the labelled training nodes again. Collective.
   void roles_changed();
@@ -38,7 +52,7 @@ class LabelLoss {
 
  private:
   Comm comm_;
-  const Settings& settings_;
+  LabelSpec spec_;
   const Dataset& dataset_;
   bool multiple_;
   Parameter weights_;

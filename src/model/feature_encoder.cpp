@@ -1,44 +1,105 @@
 #include "model/feature_encoder.hpp"
 
+#include <fmt/core.h>
+
 #include "core/random.hpp"
 
 namespace krein {
+namespace {
 
-FeatureEncoder::FeatureEncoder(const Comm& comm, const Settings& settings, const Dataset& dataset, OutputShape shape)
-    : settings_(settings),
-      dataset_(dataset),
-      weights_(comm, settings, dataset, shape.columns()),
-      network_(make_network(*settings.train.precision == "bf16")),
-      nodes_(comm, dataset.nodes.partition, shape),
-      fetched_{dataset.features.dim, dataset.features.is_sparse} {}
+std::string name_in_file(size_t layer) { return fmt::format("layers/{}", layer); }
+
+}  // namespace
+
+std::vector<Index> FeatureEncoder::widths() const {
+  std::vector<Index> all = spec_.hidden;
+  all.push_back(shape_.columns());
+  return all;
+}
+
+void FeatureEncoder::add_footprint(const Workload& work, Footprint& need) const {
+  const Features& features = work.dataset.features;
+  double weights = 0;
+  double units = 0;
+  Index inputs = features.dim;
+  for (const Index width : widths()) {
+    weights += Footprint::kNumber * real(std::exchange(inputs, width) + 1) * real(width);
+    units += Footprint::kNumber * real(width);
+  }
+  // The value, the best so far and the finished model's copy; the gradient and the other ranks' addends; Adam's
+  // moments.
+  need.replicated += (comm_.is_alone() ? 3 : 5) * weights;
+  need.model += (2 * weights / comm_.size()) + (Footprint::kNumber * real(features.rows() * shape_.columns()));
+  // Features as served, fetched and dropped out; activations and their gradients.
+  const double distinct = std::min(work.slots, real(work.dataset.nodes.total()));
+  need.batch += distinct * ((3 * need.features / std::max(1.0, real(features.rows()))) + (2 * units));
+}
+
+void FeatureEncoder::begin(const Dataset& dataset, const Placement* /*placement*/) {
+  const Features& features = dataset.features;
+  training_ = std::make_unique<Training>(Training{features,
+                                                  LayerWeights(comm_, dataset, widths(), spec_.seed),
+                                                  make_network(spec_.bf16),
+                                                  BatchNodes(comm_, dataset.nodes.partition, shape_),
+                                                  {features.dim, features.is_sparse}});
+  layers_ = training_->weights.layers();
+}
+
+void FeatureEncoder::inherit(const Encoder& old, const Heritage& heritage) {
+  const Layers& olds = dynamic_cast<const FeatureEncoder&>(old).layers_;
+  const auto copy = [&](Index from, Index to) { copy_row(olds[0].row(from), &layers_[0](to, 0)); };
+  each_shared_input(heritage.old_scaling, heritage.scaling, layers_[0].rows - 1, copy);
+  copy(olds[0].rows - 1, layers_[0].rows - 1);  // the bias
+  for (size_t i = 1; i < layers_.size(); ++i) layers_[i].copy_from(olds[i]);
+}
 
 void FeatureEncoder::forward(Index step, std::span<const Node> slots, std::span<const float*> rows) {
-  nodes_.collect(slots);
-  const Features& own = dataset_.features;
-  own.is_sparse ? nodes_.fetch(own.sparse, fetched_.sparse) : nodes_.fetch(own.dense, fetched_.dense);
+  Training& t = *training_;
+  t.nodes.collect(slots);
+  t.features.is_sparse ? t.nodes.fetch(t.features.sparse, t.fetched.sparse)
+                       : t.nodes.fetch(t.features.dense, t.fetched.dense);
 
   // Keyed by the node, so that its dropout is the same on whichever rank encodes it.
-  const std::uint64_t key = Random(settings_.seed, Purpose::kDropout, step).bits();
-  dropout_keys_.resize(nodes_.size());
-  nodes_.each([&](Index place, Node node) { dropout_keys_[place] = static_cast<std::uint32_t>(mix(key + node)); });
-  const DropoutPlan dropout{static_cast<float>(*settings_.model.input_dropout),
-                            static_cast<float>(*settings_.model.dropout), dropout_keys_};
-  nodes_.point(network_->forward(weights_.layers(), fetched_, {0, nodes_.size()}, dropout), rows);
+  const std::uint64_t key = Random(spec_.seed, Purpose::kDropout, step).bits();
+  t.dropout_keys.resize(t.nodes.size());
+  t.nodes.each([&](Index place, Node node) { t.dropout_keys[place] = static_cast<std::uint32_t>(mix(key + node)); });
+  const DropoutPlan dropout{spec_.input_dropout, spec_.dropout, t.dropout_keys};
+  t.nodes.point(t.network->forward(layers_, t.fetched, {0, t.nodes.size()}, dropout), rows);
 }
 
 void FeatureEncoder::backward(View<const float> d_rows) {
-  nodes_.sum(d_rows, d_output_);
-  network_->backward(d_output_);
+  training_->nodes.sum(d_rows, training_->d_output);
+  training_->network->backward(training_->d_output);
+}
+
+void FeatureEncoder::update(Index step, double rate_share) {
+  training_->weights.update({step, rate_share * spec_.rate, spec_.weight_decay}, *training_->network);
 }
 
 View<const float> FeatureEncoder::encode_owned() {
-  encode(weights_.layers(), dataset_.features, owned_);
-  return owned_;
+  encode(layers_, training_->features, training_->owned);
+  return training_->owned;
 }
 
-Matrix<float> FeatureEncoder::release_owned() {
+Matrix<float> FeatureEncoder::finish() {
   encode_owned();
-  return std::move(owned_);
+  const std::unique_ptr<Training> spent = std::move(training_);
+  for (const View<float>& layer : std::exchange(layers_, {})) adopt(Matrix<float>(layer));
+  return std::move(spent->owned);
+}
+
+Matrix<float> FeatureEncoder::infer(const Features& features, Convolution* /*graph*/) const {
+  Matrix<float> outputs;
+  encode(layers_, features, outputs);
+  return outputs;
+}
+
+void FeatureEncoder::save(io::Hdf5Writer& file) const {
+  for (size_t i = 0; i < layers_.size(); ++i) file.write_root_rows<float>(name_in_file(i), layers_[i]);
+}
+
+void FeatureEncoder::load(const io::Hdf5Reader& file, Range /*owned*/) {
+  while (file.has(name_in_file(layers_.size()))) adopt(file.read_rows<float>(name_in_file(layers_.size())));
 }
 
 }  // namespace krein

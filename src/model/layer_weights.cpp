@@ -8,10 +8,8 @@
 
 namespace krein {
 
-LayerWeights::LayerWeights(const Comm& comm, const Settings& settings, const Dataset& dataset, Index outputs)
+LayerWeights::LayerWeights(const Comm& comm, const Dataset& dataset, const std::vector<Index>& widths, Index seed)
     : comm_(comm), is_sparse_(dataset.features.is_sparse) {
-  std::vector<Index> widths = *settings.model.hidden;
-  widths.push_back(outputs);
   Buffer<Node> inputs = used_columns(comm, dataset.features, dataset.roles, Role::kTrain);
   if (inputs.empty()) fail("no training node has a feature that is not zero");
   parameters_.reserve(widths.size());
@@ -19,7 +17,7 @@ LayerWeights::LayerWeights(const Comm& comm, const Settings& settings, const Dat
     Matrix<float> weights((layers_.empty() ? dataset.features.dim : layers_.back().cols) + 1, width);
     const double bound = std::sqrt(6 / static_cast<double>(inputs.size()));
     parallel_for(std::ssize(inputs), [&](Index i, int /*thread*/) {
-      Random random(settings.seed, Purpose::kInitial, parameters_.size(), inputs[i]);
+      Random random(seed, Purpose::kInitial, parameters_.size(), inputs[i]);
       for (float& weight : weights.row(inputs[i])) weight = random.symmetric(bound);
     });
     layers_.push_back(

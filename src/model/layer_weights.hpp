@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/settings.hpp"
 #include "graph/columns.hpp"
 #include "model/network.hpp"
 #include "optim/parameter.hpp"
@@ -11,7 +10,7 @@ namespace krein {
 class LayerWeights {
  public:
   /// He's initialisation. A sparse feature that no training node has gets zeros. Collective.
-  LayerWeights(const Comm& comm, const Settings& settings, const Dataset& dataset, Index outputs);
+  LayerWeights(const Comm& comm, const Dataset& dataset, const std::vector<Index>& widths, Index seed);
 
   const Layers& layers() const { return layers_; }
 

@@ -3,6 +3,9 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "graph/columns.hpp"
+#include "graph/fetch.hpp"
+#include "io/lookup.hpp"
 #include "kernel/vector.hpp"
 
 namespace krein {
@@ -10,32 +13,69 @@ namespace {
 
 constexpr Index kRowsAhead = 8;
 
-/// In fewer dimensions a model needs the digits, and the rows are cheap anyway.
-constexpr Index kLeastRoundedWidth = 32;
+/// Old rows are fetched this many at a time, so that the table is not held a third time.
+constexpr Index kRowsAtOnce = Index{1} << 16U;
+
+constexpr const char* kCorrections = "own_vectors";
 
 }  // namespace
 
-Table::Table(const Comm& comm, const Partition& home, OutputShape shape, Manifold manifold, Index seed, bool bf16,
-             const Placement* placement)
-    : placement_(placement),
-      first_at_home_(home.owned().begin),
-      partition_(placement != nullptr ? placement->partition() : home),
+Table::Table(const Comm& comm, EncoderSpec spec, OutputShape shape, Manifold manifold)
+    : comm_(comm),
+      spec_(std::move(spec)),
       shape_(shape),
       manifold_(manifold),
-      travels_rounded_(bf16 && manifold == Manifold::kFlat && shape.width >= kLeastRoundedWidth),
-      own_slots_{partition_.owned().begin * shape.sides, partition_.owned().end * shape.sides},
-      memories_(home.owned().size(), shape.sides),
-      route_(comm) {
-  values_.resize(std::max(home.owned().size(), partition_.owned().size()), shape.columns());  // room for either
-  values_.resize(home.owned().size(), shape.columns());
+      travels_rounded_(spec_.bf16 && manifold == Manifold::kFlat && shape.width >= kLeastRoundedWidth),
+      route_(comm) {}
+
+void Table::add_footprint(const Workload& work, Footprint& need) const {
+  const Nodes& nodes = work.dataset.nodes;
+  const double owned = real(nodes.owned().size());
+  const double row = Footprint::kNumber * real(shape_.columns());
+  need.model += owned * (((work.keeps_best ? 2 : 1) * row) + (Footprint::kNumber * real(shape_.sides)));
+  // The edges renumbered, and a strip of the table on its way out and in.
+  if (work.is_placed) need.model += bytes_of(work.dataset.edges) + (owned * (Footprint::kPerSlot + (row / 4)));
+  // The rows fetched and served.
+  if (!comm_.is_alone()) need.batch += 2 * row * std::min(work.slots / real(shape_.sides), real(nodes.total()));
+}
+
+void Table::begin(const Dataset& dataset, const Placement* placement) {
+  const Range home = dataset.nodes.owned();
+  placement_ = placement;
+  first_at_home_ = home.begin;
+  partition_ = placement != nullptr ? placement->partition() : dataset.nodes.partition;
+  own_slots_ = {partition_.owned().begin * shape_.sides, partition_.owned().end * shape_.sides};
+  memories_ = Matrix<float>(home.size(), shape_.sides);
+  values_.resize(std::max(home.size(), partition_.owned().size()), shape_.columns());  // room for either
+  values_.resize(home.size(), shape_.columns());
+
   // Hyperbolic points start close to the origin, where they can still pass one another (Nickel and Kiela 2017).
-  const double bound = manifold == Manifold::kFlat ? 0.1 / std::sqrt(static_cast<double>(shape.width)) : 1e-3;
-  parallel_ranges(values_.rows, [&](Range rows, int /*thread*/) {
-    for (Index row = rows.begin; row < rows.end; ++row) {
-      Random random(seed, Purpose::kInitial, first_at_home_ + row);
-      for (float& value : values_.row(row)) value = random.symmetric(bound);
-    }
+  const double bound = manifold_ == Manifold::kFlat ? 0.1 / std::sqrt(real(shape_.width)) : 1e-3;
+  parallel_for(values_.rows, [&](Index row, int /*thread*/) {
+    Random random(spec_.seed, Purpose::kInitial, first_at_home_ + row);
+    for (float& value : values_.row(row)) value = is_correction() ? 0 : random.symmetric(bound);
+    if (spec_.own_vectors == OwnVectors::kWithoutFeatures && !lacks_features(dataset.features, row))
+      std::ranges::fill(memories_.row(row), kFrozen);
   });
+}
+
+void Table::inherit(const Encoder& old, const Heritage& heritage) {
+  const View<const float> old_rows = is_correction() ? dynamic_cast<const Table&>(old).values_ : heritage.old_outputs;
+  const Index most_rows = comm_.max(values_.rows);
+  for (Index first = 0; first < most_rows; first += kRowsAtOnce) {
+    Buffer<Index> rows;
+    Buffer<Node> wanted;
+    for (Index row = first; row < std::min(values_.rows, first + kRowsAtOnce); ++row) {
+      if (heritage.old_nodes[row] == io::kUnknownNode || memories_(row, 0) == kFrozen) continue;
+      rows.push_back(row);
+      wanted.push_back(heritage.old_nodes[row]);
+    }
+    const Matrix<float> fetched = fetch_rows(comm_, heritage.old_partition, old_rows, wanted);
+    for (Index i = 0; i < fetched.rows; ++i) {
+      copy_row(fetched.row(i), &values_(rows[i], 0));
+      if (heritage.freezes) std::ranges::fill(memories_.row(rows[i]), kFrozen);
+    }
+  }
 }
 
 template <class Move>
@@ -95,7 +135,8 @@ void Table::backward(View<const float> d_rows) {
   exchange(fetched_, served_, [&](auto gradients, auto arrivals) { route_.send_rows(gradients, arrivals); });
 }
 
-void Table::update(const Update& update) {
+void Table::update(Index step, double rate_share) {
+  const Update update{step, rate_share * spec_.rate, 0};
   own_.reset(std::ssize(slots_) + std::ssize(asked_));
   for (Index i = 0; i < std::ssize(slots_); ++i) {
     if (own_slots_.contains(slots_[i])) own_.add(slots_[i], i);
@@ -127,15 +168,25 @@ View<const float> Table::encode_owned() {
   return values_;
 }
 
-Matrix<float> Table::release_owned() {
-  set_placed(false);
-  return std::move(values_);
-}
-
 void Table::list_tensors(Tensors& tensors) {
   set_placed(false);
-  tensors.push_back({"table", values_, true, false, first_at_home_});
-  tensors.push_back({"table_memory", memories_, false, false, first_at_home_});
+  const std::string name = is_correction() ? kCorrections : "table";
+  tensors.push_back({name, values_, true, false, first_at_home_, !is_correction()});
+  tensors.push_back({name + "_memory", memories_, false, false, first_at_home_});
+}
+
+Matrix<float> Table::finish() {
+  set_placed(false);
+  memories_ = {};
+  return is_correction() ? Matrix<float>(values_.view()) : std::move(values_);
+}
+
+void Table::save(io::Hdf5Writer& file) const {
+  if (is_correction()) file.write_rows<float>(kCorrections, values_);
+}
+
+void Table::load(const io::Hdf5Reader& file, Range owned) {
+  if (is_correction()) values_ = file.read_rows<float>(kCorrections, owned);
 }
 
 }  // namespace krein

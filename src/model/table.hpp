@@ -14,22 +14,39 @@ namespace krein {
 class Table final : public Encoder {
  public:
   /// With `bf16`, rows and gradients travel rounded, which halves the traffic, unless they are hyperbolic or short.
-  /// With a placement, slots are in its numbering: the rows go to their places for a step, and home to be looked at.
-  Table(const Comm& comm, const Partition& home, OutputShape shape, Manifold manifold, Index seed, bool bf16 = false,
-        const Placement* placement = nullptr);
+  /// With `own_vectors` it is a correction to a network: it starts at zero, and stays so for the other nodes.
+  Table(const Comm& comm, EncoderSpec spec, OutputShape shape, Manifold manifold);
+
+  /// In fewer dimensions a model needs the digits, and the rows are cheap anyway.
+  static constexpr Index kLeastRoundedWidth = 32;
+
+  void add_footprint(const Workload& work, Footprint& need) const override;
+
+  /// The rows go to their places for a step, and home to be looked at.
+  void begin(const Dataset& dataset, const Placement* placement) override;
+
+  /// Rows are matched by id; those of new nodes stay as they are.
+  void inherit(const Encoder& old, const Heritage& heritage) override;
 
   void forward(Index step, std::span<const Node> slots, std::span<const float*> rows) override;
   void backward(View<const float> d_rows) override;
-  void update(const Update& update) override;
+  void update(Index step, double rate_share) override;
   View<const float> encode_owned() override;
-  Matrix<float> release_owned() override;
   void list_tensors(Tensors& tensors) override;
+  Matrix<float> finish() override;
+  Matrix<float> infer(const Features& features, Convolution* /*graph*/) const override {
+    return {features.rows(), shape_.columns()};
+  }
+  void save(io::Hdf5Writer& file) const override;
+  void load(const io::Hdf5Reader& file, Range owned) override;
 
  private:
   struct Scratch {
     Buffer<const float*> addends;
     Buffer<float> sum;
   };
+
+  bool is_correction() const { return spec_.own_vectors != OwnVectors::kNone; }
 
   std::span<float> own_vector(Node slot) const {
     return {values_.data + ((slot - own_slots_.begin) * shape_.width), static_cast<size_t>(shape_.width)};
@@ -48,13 +65,16 @@ class Table final : public Encoder {
   /// Moves the rows to their places, or home, unless they are there.
   void set_placed(bool placed);
 
-  const Placement* placement_;
-  bool is_placed_ = false;
-  Index first_at_home_;
-  Partition partition_;  ///< of the slots
+  Comm comm_;
+  EncoderSpec spec_;
   OutputShape shape_;
   Manifold manifold_;
   bool travels_rounded_;
+
+  const Placement* placement_ = nullptr;
+  bool is_placed_ = false;
+  Index first_at_home_ = 0;
+  Partition partition_;  ///< of the slots
   Range own_slots_;
   Matrix<float> values_;    ///< owned nodes by shape.columns()
   Matrix<float> memories_;  ///< owned nodes by sides: the optimizer's

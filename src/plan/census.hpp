@@ -13,6 +13,10 @@ struct Census {
   double inputs = 0;           ///< the columns that are used
   double largest_feature = 0;  ///< in size, if they are sparse
   bool is_sparse = false;
+  bool is_weighted = false;
+  bool is_directed = false;
+  double mean_age = 0;           ///< of the edges, past that of the newest
+  bool has_featureless = false;  ///< whether some node with an edge lacks features
 };
 
 /// Fails if there is no edge. Collective.

@@ -23,7 +23,7 @@ void check_split(const Settings& s) {
   refuse_if(!s.split.file.empty() && is_other_than(s.split.kind, "nodes"),
             "split.file holds out nodes, so split.kind must be nodes or auto");
   refuse_if(
-      s.split.kind.is("nodes") && s.model.encoder.is("table"),
+      s.split.kind.is("nodes") && is_table(s.model),
       "a table has no vector for a node that it never saw: give features and a network, or use split.kind: edges");
   refuse_if(s.split.kind.is("none") &&
                 (is_other_than(s.split.valid, 0) || is_other_than(s.split.test, 0) || s.split.rejoin.is(true)),
@@ -38,20 +38,35 @@ void check_warm_start(const Settings& s) {
 }
 
 void check_model(const Settings& s) {
-  const bool has_hidden = is_other_than(s.model.hidden, {});
-  refuse_if(has_hidden && (s.model.encoder.is("table") || s.model.encoder.is("linear")),
-            "model.hidden needs features and model.encoder: mlp");
-  refuse_if(
-      s.model.encoder.is("table") && (is_other_than(s.model.dropout, 0) || is_other_than(s.model.input_dropout, 0)),
-      "dropout is for networks, and the encoder is a table; regularise it with train.weight_decay");
-  refuse_if(s.model.encoder.is("table") && is_hyperbolic(s.model) && is_other_than(s.train.weight_decay, 0),
+  const Index layers = std::ssize(s.model.hidden.value_or({}));
+  const Index most = s.model.encoder.is_set() ? encoder_traits(encoder_of(s.model)).most_hidden_layers : layers;
+  refuse_if(layers > most, most == 0
+                               ? "model.hidden needs features and model.encoder: mlp"
+                               : "model.encoder: gcn has two convolutions, so model.hidden takes one width at most");
+  refuse_if(is_table(s.model) && is_other_than(s.model.own_vectors, "none"),
+            "model.own_vectors adds to a network's vectors, and the encoder is a table");
+  refuse_if(is_table(s.model) && (is_other_than(s.model.dropout, 0) || is_other_than(s.model.input_dropout, 0)),
+            "dropout is for networks, and the encoder is a table; regularise it with train.weight_decay");
+  refuse_if(is_table(s.model) && is_hyperbolic(s.model) && is_other_than(s.train.weight_decay, 0),
             "train.weight_decay does not apply to a hyperbolic table, whose leaves belong far from the origin");
   refuse_if(s.model.context.is(true) && s.data.bipartite.is(true) && !s.walks(),
             "each node of a bipartite graph has one role already, so model.context does not apply");
-  refuse_if(s.model.encoder.is("gcn") && s.model.hidden.is_set() && s.model.hidden->size() > 1,
-            "model.encoder: gcn has two convolutions, so model.hidden takes one width at most");
+
   refuse_if(s.model.similarity.is("sips") && s.model.dim.is(1),
             "sips needs a model.dim of at least 2, since one coordinate is its bias");
+}
+
+void check_hybrid(const Settings& s) {
+  if (!s.model.encoder.is(std::string(kHybrid))) return;
+  refuse_if(is_other_than(s.model.similarity, "wips"),
+            "the scores of hybrid's network and table add up to one wips, so model.similarity must be that");
+  refuse_if(
+      s.walks() || s.loss.label_weight > 0 || (is_other_than(s.loss.kind, "ranking") && !s.loss.kind.is("softmax")),
+      "hybrid ranks edges, so it takes neither walks, nor loss.label_weight, nor a loss but ranking or softmax");
+  refuse_if(s.split.kind.is("nodes"),
+            "hybrid's table has no vector for a held-out node; use model.encoder: mlp, or split.kind: edges");
+  refuse_if(s.model.dim.is_set() && *s.model.dim <= s.hybrid.dim.value_or(1),
+            "hybrid.dim is a part of model.dim, which must leave the network at least one coordinate");
 }
 
 void check_loss(const Settings& s) {
@@ -113,6 +128,7 @@ void check_compatibility(const Settings& settings) {
   check_warm_start(settings);
   if (!settings.takes_steps()) return check_solver(settings);
   check_model(settings);
+  check_hybrid(settings);
   check_loss(settings);
   check_walks(settings);
 }

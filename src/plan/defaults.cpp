@@ -36,7 +36,7 @@ void choose_for_walks(const Census& census, Settings& s) {
   const double visits = std::max(3e5 / census.nodes, std::clamp(4e7 / census.nodes, 250.0, 600.0));
   s.train.passes.otherwise(visits / static_cast<double>(*s.walk.length));
   s.train.cooldown.otherwise(1);
-  if (*s.model.encoder != "table" || is_hyperbolic(s.model)) return;
+  if (!is_table(s.model) || is_hyperbolic(s.model)) return;
   if (s.model.similarity.is("cosine")) return;
   s.train.rate.otherwise(0.4);
   s.train.weight_decay.otherwise(0.07);
@@ -53,7 +53,7 @@ void choose_for_convolution(const Census& census, Settings& s) {
 }
 
 void choose_for_network(const Census& census, Settings& s) {
-  const bool has_hidden = *s.model.encoder != "linear";
+  const bool has_hidden = encoder_traits(encoder_of(s.model)).most_hidden_layers > 0;
   s.model.similarity.otherwise("wips");
   s.model.dim.otherwise(100);
   // Under a vast vocabulary the first layer, of which training keeps five copies, is held to half a gigabyte.
@@ -97,7 +97,8 @@ void choose_for_hyperbolic_table(const Census& census, Settings& s) {
   // A sharp softmax attends to the nearest rivals, and keeps leaves from crowding at the rim.
   if (s.loss.kind.is("softmax")) s.loss.scale.otherwise(6);
   s.train.passes.otherwise(std::clamp(5e7 / census.arcs, 10.0, 300.0));
-  s.train.rate.otherwise(census.nodes > 5000 ? 0.2 : 0.05);
+  // A larger graph gets fewer passes, and its leaves have further to go.
+  s.train.rate.otherwise(std::clamp(std::round(std::cbrt(census.nodes) / 2.15) / 100, 0.05, 0.2));
   s.train.weight_decay.otherwise(0);
   s.train.warmup.otherwise(0.15);
 }
@@ -118,6 +119,20 @@ void choose_for_table(const Census& census, Settings& s) {
   s.train.weight_decay.otherwise(0);
 }
 
+/// The network keeps its settings, and the table beside it takes those that it would have alone.
+void choose_for_hybrid(const Census& census, const Settings& request, Settings& s) {
+  Settings alone;
+  alone.model.similarity = "ips";
+  choose_for_table(census, alone);
+  s.hybrid.dim.otherwise(request.model.dim.is_set() ? *request.model.dim / 2 : *alone.model.dim);
+  if (!request.model.dim.is_set()) s.model.dim = *s.model.dim + *s.hybrid.dim;
+  // A batch that meets every node many times over would only repeat itself.
+  const double batch = std::min(*alone.train.passes * census.arcs / real(*s.train.steps), census.nodes);
+  s.hybrid.batch.otherwise(round_up(std::lround(batch) + 1, *alone.sample.group));
+  s.hybrid.rate.otherwise(*alone.train.rate);
+  s.hybrid.weight_decay.otherwise(*alone.train.weight_decay);
+}
+
 /// The queries that a scan can answer within this many multiply-adds.
 Index affordable_queries(double multiply_adds, const Census& census, const Similarity& similarity) {
   const double per_pair = static_cast<double>(similarity.shape.lifted + 30) * (similarity.needs_double() ? 2 : 1);
@@ -127,17 +142,22 @@ Index affordable_queries(double multiply_adds, const Census& census, const Simil
 /// Validation should take about a tenth of the run. Costs are in multiply-adds of a dense product, against which
 /// moving a number of a table costs about 60.
 void choose_validation(const Census& census, const Similarity& similarity, Settings& s) {
-  const bool is_table = *s.model.encoder == "table";
-  const auto lifted = static_cast<double>(similarity.shape.lifted);
-  double encoding = 0;
-  double inputs = census.features * (census.is_sparse ? 4 : 1);
-  for (const Index width : *s.model.hidden) encoding += std::exchange(inputs, width) * static_cast<double>(width);
-  encoding = is_table ? 0 : encoding + (inputs * lifted);
-  const auto negatives = static_cast<double>(*s.sample.negatives);
-  const double rows = 2 + (negatives / static_cast<double>(*s.sample.group));
-  const double step = static_cast<double>(s.samples_per_step()) *
-                      ((rows * ((2 * encoding) + (60 * lifted))) + (3 * negatives * (lifted + 30)));
-  const double allowance = 0.1 * step * static_cast<double>(*s.train.steps);
+  const auto lifted = real(similarity.shape.lifted);
+  double encoding = 0;  // of a node
+  double step = 0;
+  for (const TowerSpec& tower : make_plan(s).towers) {
+    const double width = lifted - real(*s.model.dim - tower.similarity.dim);
+    double network = 0;
+    double inputs = census.features * (census.is_sparse ? 4 : 1);
+    for (const Index units : tower.encoder.hidden) network += std::exchange(inputs, units) * real(units);
+    network = encoder_traits(tower.encoder.name).reads_features ? network + (inputs * width) : 0;
+    const auto negatives = real(tower.sampler.negatives);
+    const double rows = 2 + (negatives / real(tower.sampler.group));
+    encoding += network;
+    step += real(tower.sampler.samples_per_step()) *
+            ((rows * ((2 * network) + (60 * width))) + (3 * negatives * (width + 30)));
+  }
+  const double allowance = 0.1 * step * real(*s.train.steps);
 
   s.validate.queries.otherwise(std::clamp<Index>(affordable_queries(allowance / 10, census, similarity), 500, 5000));
   const double asked = std::min(static_cast<double>(*s.validate.queries),
@@ -149,9 +169,10 @@ void choose_validation(const Census& census, const Similarity& similarity, Setti
 
 void choose_steps(const Census& census, Settings& s) {
   if (s.walks()) choose_for_walks(census, s);
-  if (*s.model.encoder == "gcn") choose_for_convolution(census, s);
+  if (encoder_traits(encoder_of(s.model)).reads_edges) choose_for_convolution(census, s);
   if (s.loss.kind.is("gaussian")) s.validate.metric.otherwise("mse");
-  if (*s.model.encoder != "table") {
+  if (*s.model.encoder == kHybrid) s.validate.metric.otherwise("mrr");
+  if (!is_table(s.model)) {
     choose_for_network(census, s);
   } else {
     // These two fit the level of a score, and an inner product's mean over all pairs cannot be low enough.
@@ -163,7 +184,13 @@ void choose_steps(const Census& census, Settings& s) {
   s.model.input_dropout.otherwise(0);
   s.loss.scale.otherwise(s.model.similarity.is("cosine") && !s.loss.kind.is("gaussian") ? 6 : 1);
   s.sample.power.otherwise(0);
-  s.sample.exclude_neighbors.otherwise(*s.loss.kind != "poisson");
+  // The other likelihoods estimate weights, so they must meet them as they are.
+  s.sample.weights.otherwise(s.loss.kind.is("softmax") || s.loss.kind.is("ranking") ? "log" : "raw");
+  s.sample.half_life.otherwise(s.sample.weights.is("log") ? census.mean_age : 0);
+  if (census.mean_age == 0) s.sample.half_life = 0;
+  // A heavy edge comes to outrank a light one by having it among its negatives.
+  const bool orders_edges = census.is_weighted && s.sample.weights.is("log");
+  s.sample.exclude_neighbors.otherwise(*s.loss.kind != "poisson" && !orders_edges);
   s.sample.balance.otherwise(0);
   if (s.loss.kind.is("poisson")) s.loss.negative_weight.otherwise(1);
   s.loss.negative_weight.otherwise(
@@ -187,16 +214,22 @@ void choose_for_solver(const Census& census, Settings& s) {
 
 }  // namespace
 
-void choose_split(const Comm& /*comm*/, const Dataset& dataset, Settings& s) {
+void choose_split(const Dataset& dataset, Settings& s) {
+  if (!s.split.file.empty()) s.split.kind.otherwise("nodes");
+  if (s.method == "auto") s.method = "link";
   if (!s.takes_steps()) s.model.encoder.otherwise(s.method == "lpp" ? "linear" : "table");
   s.model.encoder.otherwise(dataset.features.dim > 0 && !s.walk.hierarchical ? "mlp" : "table");
-  if (!s.split.file.empty()) s.split.kind.otherwise("nodes");
+
   if (!s.split.valid_edges.empty() || !s.split.test_edges.empty()) s.split.kind.otherwise("edges");
+
   const bool is_asked_for = s.split.kind.is_set() || s.split.test.is_set();
   // A few nodes or edges say nothing about when to stop.
   const bool is_tiny = dataset.nodes.total() < 200;
   const bool is_needed = is_asked_for || s.split.valid.is_set() || (s.method == "link" && !is_tiny);
-  const char* natural = *s.model.encoder == "table" || *s.model.encoder == "gcn" ? "edges" : "nodes";
+  // Only an encoder that knows a node by its features alone is tried on unseen ones.
+  const EncoderTraits traits = encoder_traits(encoder_of(s.model));
+  const bool is_inductive = traits.reads_features && !traits.reads_edges && *s.model.encoder != kHybrid;
+  const char* natural = is_inductive ? "nodes" : "edges";
   s.split.kind.otherwise(is_needed ? natural : "none");
 
   const bool by_node = *s.split.kind == "nodes";
@@ -207,15 +240,20 @@ void choose_split(const Comm& /*comm*/, const Dataset& dataset, Settings& s) {
   s.split.test.otherwise(!holds_out || !is_asked_for ? 0 : (by_node ? 0.2 : 0.1));
 }
 
-void choose_training(const Comm& comm, const Dataset& dataset, Settings& s) {
+void choose_training(const Comm& comm, const Dataset& dataset, const Settings& request, Settings& s) {
   const Census census = take_census(comm, dataset);
   s.takes_steps() ? choose_steps(census, s) : choose_for_solver(census, s);
   s.data.scaling.otherwise("none");
   s.model.context.otherwise(false);
+  s.model.ranker.otherwise(false);
+  const bool is_network = s.takes_steps() && !is_table(s.model);
+  s.model.own_vectors.otherwise(is_network && census.has_featureless && !request.model.encoder.is_set() ? "missing"
+                                                                                                        : "none");
   const bool all_have_bf16 = !comm.any(!kernel::has_bf16());
   s.train.precision.otherwise(all_have_bf16 && !s.loss.kind.is("gaussian") ? "bf16" : "float");
   if (!all_have_bf16) s.train.precision = "float";
   if (!s.takes_steps()) return;
+  if (*s.model.encoder == kHybrid) choose_for_hybrid(census, request, s);
 
   const std::unique_ptr<Similarity> similarity = make_similarity(similarity_spec(s.model));
   choose_validation(census, *similarity, s);

@@ -65,11 +65,11 @@ Measurement evaluate(const Served& served, const EvaluateRequest& request) {
     facts = {{"training_edges", trained}, {"unknown_edges", listed.unknown}};
     left_out = fmt::format("; left out {} training edges and {} with unknown ids", format_count(trained),
                            format_count(listed.unknown));
-    question = question_for(comm, model.settings, dataset, held, listed.edges, most);
+    question = question_for(comm, model.plan.protocol, dataset, held, listed.edges, most);
   } else {
     const Role role = role_to_evaluate(comm, request, held);
     split = kRoles.at(static_cast<size_t>(role));
-    question = question_for(comm, model.settings, dataset, held, role, most);
+    question = question_for(comm, model.plan.protocol, dataset, held, role, most);
   }
 
   const Stopwatch watch;

@@ -31,7 +31,7 @@ void adopt_settings(const Record& stored, const Path& folder, Settings& settings
   for (size_t i = 0; i < now.size(); ++i) {
     if (now[i].on_resume == config::OnResume::kFree) continue;
     const std::string text = now[i].text();
-    // What was asked for need not be what was chosen: a batch of walks is rounded up to whole groups.
+    // Runs of format 1 passed over some settings, and changed others.
     if (text != "auto" && text != asked[i].text() && text != then[i].text()) {
       differences.push_back(fmt::format("{} was '{}' and is now '{}'", now[i].key, then[i].text(), text));
     }
@@ -63,15 +63,14 @@ void require_same_data(const Record& stored, const Path& folder, const std::stri
   if (!differences.empty()) refuse(folder, "data", differences);
 }
 
-bool is_extended(const Record& stored, const Path& folder, const Settings& settings) {
-  if (!settings.takes_steps()) return false;
+bool changes_budget(const Record& stored, const Path& folder, const Settings& settings, Index step, Index end) {
   const Index then = *stored.settings.train.steps;
   const Index now = *settings.train.steps;
-  if (now < then) {
+  if (now < step) {
     refuse(folder, "settings",
-           {fmt::format("train.steps was {} and is now {}, but a budget can only rise", then, now)});
+           {fmt::format("train.steps was {} and is now {}, but step {} has been taken", then, now, step)});
   }
-  return now > then;
+  return now > then || now < end;
 }
 
 }  // namespace krein

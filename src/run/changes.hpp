@@ -15,7 +15,7 @@ std::string describe_data(const Comm& comm, const Dataset& dataset);
 
 void require_same_data(const Record& stored, const Path& folder, const std::string& fingerprint);
 
-/// Whether the budget is now larger. Fails if it is smaller.
-bool is_extended(const Record& stored, const Path& folder, const Settings& settings);
+/// Whether the budget is now larger, or ends the run sooner than at `end`. Fails if the run has passed it.
+bool changes_budget(const Record& stored, const Path& folder, const Settings& settings, Index step, Index end);
 
 }  // namespace krein

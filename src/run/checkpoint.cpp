@@ -5,11 +5,11 @@
 #include "config/config.hpp"
 #include "core/error.hpp"
 #include "io/scaling_file.hpp"
+#include "plan/plan.hpp"
+#include "run/format.hpp"
 
 namespace krein {
 namespace {
-
-constexpr Index kFormat = 1;
 
 std::string name_in_file(const Tensor& tensor) { return "tensors/" + tensor.name; }
 
@@ -17,12 +17,8 @@ Record read_record(const Comm& comm, const Path& path) {
   Record record;
   comm.agree([&] {
     const io::Hdf5Reader file(path);
-    io::require_format(file, kFormat);
-    const auto settings = [&](const std::string& name) {
-      return config::make_settings(config::parse_yaml(file.read_text(name), path));
-    };
-    record = {.request = settings("request"),
-              .settings = settings("config"),
+    record = {.request = read_settings(file, "request"),
+              .settings = read_settings(file, "config"),
               .fingerprint = file.read_text("fingerprint"),
               .scaling = io::read_scaling(file),
               .progress = file.read_text("progress"),
@@ -39,7 +35,7 @@ std::optional<Checkpoint> find_final(const Comm& comm, const RunFolder& folder) 
   Checkpoint last{paths.state(), read_record(comm, paths.state()), true};
   const Settings& settings = last.record.settings;
   const bool has_model = folder.has_intact({paths.model()});
-  if (!has_model && settings.takes_steps() && settings.model.encoder.is("table")) return std::nullopt;
+  if (!has_model && settings.takes_steps() && is_table(settings.model)) return std::nullopt;
   last.has_results = has_model && folder.has_intact({paths.graph(), paths.embeddings()});
   return last;
 }
@@ -47,7 +43,7 @@ std::optional<Checkpoint> find_final(const Comm& comm, const RunFolder& folder) 
 }  // namespace
 
 void write_record(io::Hdf5Writer& file, const Record& record) {
-  file.write_root_list<Index>("format", std::array{kFormat});
+  write_format(file);
   file.write_text("request", config::to_yaml(record.request));
   file.write_text("config", config::to_yaml(record.settings));
   file.write_text("fingerprint", record.fingerprint);
@@ -65,8 +61,6 @@ void write_tensors(const Comm& comm, io::Hdf5Writer& file, const Tensors& tensor
   }
 }
 
-bool is_in_model(const Tensor& tensor) { return tensor.name == "table" || tensor.name == "best/table"; }
-
 std::optional<Checkpoint> find_checkpoint(const Comm& comm, RunFolder& folder) {
   if (!folder.was_finished() && !folder.had_checkpoints()) return std::nullopt;
   if (std::optional<Checkpoint> last = find_final(comm, folder)) return last;
@@ -79,7 +73,7 @@ void read_tensors(const Comm& comm, const Checkpoint& checkpoint, const Tensors&
   comm.agree([&] {
     const io::Hdf5Reader file(checkpoint.file);
     for (const Tensor& tensor : tensors) {
-      if (is_in_model(tensor) && !file.has(name_in_file(tensor))) {
+      if (tensor.is_output && !file.has(name_in_file(tensor))) {
         const RunPaths paths{checkpoint.file.parent_path()};
         io::Hdf5Reader(paths.model()).read_rows("outputs", tensor.first_row, tensor.rows);
       } else {

@@ -33,13 +33,10 @@ struct Checkpoint {
 void write_record(io::Hdf5Writer& file, const Record& record);
 void write_tensors(const Comm& comm, io::Hdf5Writer& file, const Tensors& tensors);
 
-/// Whether a tensor is left out of the final checkpoint, because it is the outputs of model.h5.
-bool is_in_model(const Tensor& tensor);
-
 /// The latest state that is intact, or none for a run that saved nothing. Fails if all that it saved is damaged.
 std::optional<Checkpoint> find_checkpoint(const Comm& comm, RunFolder& folder);
 
-/// Fills each rank's rows of the tensors.
+/// Fills each rank's rows of the tensors. The final checkpoint may leave those that are outputs to model.h5.
 void read_tensors(const Comm& comm, const Checkpoint& checkpoint, const Tensors& tensors);
 
 }  // namespace krein

@@ -36,7 +36,7 @@ void write_published(io::Hdf5Writer& file, const std::string& name, const Simila
 
 void export_hdf5(const Comm& comm, const Model& model, const Nodes& nodes, View<const float> outputs,
                  const Path& path) {
-  const Embedding embedding = embedding_of(model.settings, *model.similarity, nodes.partition, outputs);
+  const Embedding embedding = model.embedding(nodes.partition, outputs);
   io::Hdf5Writer file(comm, path);
   write_ids(file, nodes);
   with_lift(*model.similarity, [&]<class Real>(const Lift<Real>& lift) {
@@ -55,7 +55,7 @@ void export_hdf5(const Comm& comm, const Model& model, const Nodes& nodes, View<
 
 void export_mips(const Comm& comm, const Model& model, const Nodes& nodes, View<const float> outputs,
                  const Path& path) {
-  const Embedding embedding = embedding_of(model.settings, *model.similarity, nodes.partition, outputs);
+  const Embedding embedding = model.embedding(nodes.partition, outputs);
   io::Hdf5Writer file(comm, path);
   write_ids(file, nodes);
   with_lift(*model.similarity, [&]<class Real>(const Lift<Real>& lift) {

@@ -63,7 +63,12 @@ void keep_checkpoints(const RunPaths& paths, const std::vector<Path>& kept) {
 }  // namespace
 
 Path open_run(const Comm& comm, const Path& folder, Path (RunPaths::*file)() const) {
-  const RunPaths paths{folder};
+  RunPaths paths{folder};
+  if (comm.any(comm.is_root() && !exists(paths.manifest()) && exists(paths.previous().manifest()))) {
+    if (file == &RunPaths::model)
+      note("{} has been trained further but has not finished; this is its last finished model", folder.string());
+    paths = paths.previous();
+  }
   comm.on_root([&] {
     if (!is_run(paths)) fail("{} is not a run folder; give the --out of a krein train", folder.string());
     if (!exists(paths.manifest())) {
@@ -112,6 +117,23 @@ std::optional<Path> RunFolder::newest_checkpoint() {
   return std::nullopt;
 }
 
+void RunFolder::keep_results() const {
+  comm_.on_root([&] {
+    const RunPaths kept = paths_.previous();
+    remove_all(kept.folder);
+    io::make_folder(kept.folder);
+    std::vector<Path> files = paths_.results();
+    files.push_back(paths_.manifest());
+    // Results are only ever replaced by renaming, so a second name keeps them. Some file systems have none to give.
+    for (const Path& file : files) {
+      std::error_code refused;
+      create_hard_link(file, kept.folder / file.filename(), refused);
+      if (refused) copy_file(file, kept.folder / file.filename());
+    }
+    io::sync(kept.folder);
+  });
+}
+
 void RunFolder::begin(const Settings& settings, std::string_view metrics) {
   std::string config = config::to_yaml(settings);
   comm_.broadcast(config);
@@ -149,11 +171,12 @@ void RunFolder::add_checkpoint(Index step, const std::function<void(const Path&)
   });
 }
 
-void RunFolder::finish() const {
+void RunFolder::finish(bool drops_newest) const {
   comm_.on_root([&] {
     io::sync(paths_.metrics());
     write_manifest(paths_.manifest(), paths_.results());
-    keep_checkpoints(paths_, {previous()});
+    keep_checkpoints(paths_, {drops_newest ? checkpoints_.front() : previous()});
+    remove_all(paths_.previous().folder);
   });
 }
 

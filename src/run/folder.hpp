@@ -18,6 +18,9 @@ struct RunPaths {
   Path metrics() const { return folder / "metrics.jsonl"; }
   Path checkpoints() const { return folder / "checkpoints"; }
 
+  /// While a finished run goes on, its results stay in here.
+  RunPaths previous() const { return {folder / "previous"}; }
+
   // A finished run has these.
   Path model() const { return folder / "model.h5"; }
   Path graph() const { return folder / "graph.h5"; }
@@ -49,6 +52,9 @@ class RunFolder {
   /// Passes over damaged ones, saying so.
   std::optional<Path> newest_checkpoint();
 
+  /// Keeps the results of a finished run open to queries until it has finished again.
+  void keep_results() const;
+
   /// From here on the run is unfinished. `metrics` replaces metrics.jsonl. Fails unless every rank sees the folder.
   void begin(const Settings& settings, std::string_view metrics);
 
@@ -58,8 +64,8 @@ class RunFolder {
   /// all older checkpoints but one removed.
   void add_checkpoint(Index step, const std::function<void(const Path&)>& write);
 
-  /// Once the results are written.
-  void finish() const;
+  /// Once the results are written. One checkpoint stays, to rebuild them from, unless it only repeats the last state.
+  void finish(bool drops_newest) const;
 
  private:
   Path previous() const { return checkpoints_.empty() ? Path() : checkpoints_.back(); }

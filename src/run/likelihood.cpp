@@ -8,21 +8,21 @@
 namespace krein {
 
 std::string_view estimand_of(const Model& model) {
-  const Settings& settings = model.settings;
-  if (model.exposure.cols == 0) return {};
-  if (settings.loss.kind.is("poisson")) return "count";
-  if (!settings.loss.kind.is("logistic")) return {};
+  const TowerSpec& tower = model.plan.towers.front();
+  if (model.exposure.cols == 0 || (model.data.is_weighted && tower.sampler.tempers_weights)) return {};
+  if (tower.loss.name == "poisson") return "count";
+  if (tower.loss.name != "logistic") return {};
   if (!model.data.is_weighted) return "probability";
   // The mean weight over the chance of no edge is neither.
-  return *settings.sample.exclude_neighbors ? "" : "count";
+  return tower.sampler.excludes_neighbors ? "" : "count";
 }
 
 Buffer<float> estimate(const Comm& comm, const Model& model, std::span<const Arc> pairs,
                        std::span<const float> scores) {
-  const Settings& settings = model.settings;
+  const TowerSpec& tower = model.plan.towers.front();
   const Matrix<float> sources = fetch_rows(comm, model.nodes.partition, model.exposure, ends_of(pairs, &Arc::source));
   const Matrix<float> targets = fetch_rows(comm, model.nodes.partition, model.exposure, ends_of(pairs, &Arc::target));
-  const bool is_symmetric = model.similarity->is_symmetric && !*settings.model.context;
+  const bool is_symmetric = model.similarity->is_symmetric && !tower.has_context;
   const bool is_probability = estimand_of(model) == "probability";
   Buffer<float> estimates(pairs.size());
   for (Index i = 0; i < std::ssize(pairs); ++i) {
@@ -30,12 +30,12 @@ Buffer<float> estimate(const Comm& comm, const Model& model, std::span<const Arc
     double as_negative = 0;
     const auto add = [&](std::span<const float> from, std::span<const float> to) {
       as_edge += from[Exposure::kPerWeight];
-      as_negative += *settings.loss.negative_weight * from[Exposure::kAsAnchor] * to[Exposure::kAsNegative];
+      as_negative += double{tower.loss.negative_weight} * from[Exposure::kAsAnchor] * to[Exposure::kAsNegative];
     };
     add(sources.row(i), targets.row(i));
     if (is_symmetric) add(targets.row(i), sources.row(i));
-    double value = std::exp(*settings.loss.scale * scores[i]) * as_negative / as_edge;
-    if (is_probability) value = *settings.sample.exclude_neighbors ? 1 / (1 + (1 / value)) : std::min(value, 1.0);
+    double value = std::exp(double{tower.loss.scale} * scores[i]) * as_negative / as_edge;
+    if (is_probability) value = tower.sampler.excludes_neighbors ? 1 / (1 + (1 / value)) : std::min(value, 1.0);
     const bool was_shown = as_negative > 0 && pairs[i].source != pairs[i].target;
     estimates[i] = was_shown ? static_cast<float>(value) : NAN;
   }

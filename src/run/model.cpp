@@ -6,13 +6,10 @@
 #include "io/scaling_file.hpp"
 #include "plan/plan.hpp"
 #include "run/folder.hpp"
+#include "run/format.hpp"
 
 namespace krein {
 namespace {
-
-constexpr Index kFormat = 1;
-
-std::string layer_name(size_t layer) { return fmt::format("layers/{}", layer); }
 
 void shift_rows(const Similarity& similarity, kernel::In mean, View<float> rows) {
   const Index width = similarity.shape.width;
@@ -22,6 +19,12 @@ void shift_rows(const Similarity& similarity, kernel::In mean, View<float> rows)
 }
 
 }  // namespace
+
+Model::Model(const Comm& comm, Settings resolved)
+    : settings(std::move(resolved)),
+      plan(make_plan(settings)),
+      towers(comm, plan.towers),
+      similarity(towers.similarity) {}
 
 void Model::centre_rows(View<float> rows) const { shift_rows(*similarity, centre.flat(), rows); }
 
@@ -47,18 +50,14 @@ void Model::centre_on(const Comm& comm, std::span<const Role> roles) {
 
 Matrix<float> Model::encode(Features features) const {
   scaling.apply(features);
-  Matrix<float> rows;
-  krein::encode(Layers(layers.begin(), layers.end()), features, rows);
+  Matrix<float> rows = towers.infer(features, nullptr);
   centre_rows(rows);
   return rows;
 }
 
 void save_model(const Comm& comm, const Model& model, const Path& path) {
   io::Hdf5Writer file(comm, path);
-  const auto write_once = [&](const std::string& name, View<const float> matrix) {
-    file.write_rows<float>(name, matrix.slice({0, comm.is_root() ? matrix.rows : 0}));
-  };
-  file.write_root_list<Index>("format", std::array{kFormat});
+  write_format(file);
   file.write_text("config", config::to_yaml(model.settings));
   const DataForm& data = model.data;
   file.write_root_list<Index>("data_form", std::array<Index, 3>{data.feature_dim, data.is_sparse, data.is_weighted});
@@ -66,46 +65,30 @@ void save_model(const Comm& comm, const Model& model, const Path& path) {
   file.write_root_list<Index>("first_target", std::array{model.nodes.targets().begin});
   file.write_rows<float>("outputs", model.outputs);
   file.write_rows<float>("exposure", model.exposure);
-  file.write_root_list<float>("lambda", model.similarity->lambda);
+
   file.write_root_list<double>("eigenvalues", model.eigenvalues);
-  write_once("centre", model.centre);
-  for (size_t layer = 0; layer < model.layers.size(); ++layer) write_once(layer_name(layer), model.layers[layer]);
-  if (!model.classifier.classes.empty()) {
-    Strings classes;
-    for (const std::string& name : model.classifier.classes) classes.push_back(name);
-    file.write_strings("classifier/classes", comm.is_root() ? classes : Strings());
-    file.write_root_list<Index>("classifier/multiple", std::array{Index{model.classifier.multiple}});
-    write_once("classifier/weights", model.classifier.weights);
-  }
+  file.write_root_rows<float>("centre", model.centre);
+  model.towers.save(file);
+  model.classifier.save(file);
   io::write_scaling(file, model.scaling);
   file.commit();
 }
 
 Model load_model(const Comm& comm, const Path& path) {
   const io::Hdf5Reader file(path);
-  const auto read_whole = [&](const std::string& name) { return file.read_rows<float>(name, {0, file.rows(name)}); };
-  io::require_format(file, kFormat);
-  Model model;
-  model.settings = config::make_settings(config::parse_yaml(file.read_text("config"), path));
+  Model model(comm, read_settings(file, "config"));
   const Buffer<Index> form = file.read_list<Index>("data_form", {0, 3});
   model.data = {form[0], form[1] != 0, form[2] != 0};
   model.nodes.partition = Partition::even(comm, file.rows("ids"));
   model.nodes.ids = file.read_strings("ids", model.nodes.owned());
   model.nodes.types = NodeTypes::with_first_target(file.read_list<Index>("first_target").at(0));
-  model.similarity = make_similarity(similarity_spec(model.settings.model));
-  model.similarity->lambda = file.read_list<float>("lambda");
+  model.towers.load(file, model.nodes.owned());
   model.eigenvalues = file.read_list<double>("eigenvalues");
   model.outputs = file.read_rows<float>("outputs", model.nodes.owned());
   model.exposure = file.read_rows<float>("exposure", model.nodes.owned());
   model.scaling = io::read_scaling(file);
-  model.centre = read_whole("centre");
-  if (file.has("classifier")) {
-    const Strings classes = file.read_strings("classifier/classes", {0, file.rows("classifier/classes")});
-    for (Index i = 0; i < classes.size(); ++i) model.classifier.classes.emplace_back(classes[i]);
-    model.classifier.multiple = file.read_list<Index>("classifier/multiple").at(0) != 0;
-    model.classifier.weights = read_whole("classifier/weights");
-  }
-  while (file.has(layer_name(model.layers.size()))) model.layers.push_back(read_whole(layer_name(model.layers.size())));
+  model.centre = file.read_rows<float>("centre");
+  model.classifier = Classifier::load(file);
   return model;
 }
 
@@ -113,7 +96,7 @@ Model load_run(const Comm& comm, const Path& folder) {
   const Path path = open_run(comm, folder, &RunPaths::model);
   Model model;
   comm.agree([&] { model = load_model(comm, path); });
-  if (model.settings.model.encoder.is("gcn")) model.graph_file = open_run(comm, folder, &RunPaths::graph);
+  model.folder = folder;
   return model;
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
+
+#include "core/settings.hpp"
 #include "eval/embedding.hpp"
 #include "graph/scaling.hpp"
-#include "model/classifier.hpp"
-#include "model/network.hpp"
+#include "model/towers.hpp"
+#include "plan/plan.hpp"
 
 namespace krein {
 
@@ -20,26 +23,43 @@ struct DataForm {
   }
 };
 
-/// A trained model: all that queries and exports need, without the training data. Rows are those of this rank's nodes.
+/// The one model that is trained, stored and asked. Rows are those of this rank's nodes.
 struct Model {
-  Settings settings;
+  Model() = default;
+
+  /// With no weights yet: a `Trainer` or `load_model` gives them.
+  Model(const Comm& comm, Settings resolved);
+
+  Settings settings;  ///< the record of the plan, and of how the files were read
+  Plan plan;
+  Towers towers;
+  std::shared_ptr<Similarity> similarity;  ///< the towers'
   DataForm data;
-  Nodes nodes;
-  std::unique_ptr<Similarity> similarity;
-  Matrix<float> outputs;              ///< of the encoder, centred
-  std::vector<Matrix<float>> layers;  ///< none for a table
   Scaling scaling;
+
+  // A finished model has these too.
+  Nodes nodes;
+  Matrix<float> outputs;       ///< of the towers, centred
   Matrix<float> centre;        ///< one row: the mean source vector of the training nodes, before centring
   Matrix<float> exposure;      ///< see `Exposure`; no columns unless edges were sampled
   Buffer<double> eigenvalues;  ///< one for each coordinate, from the methods that have them
   Classifier classifier;       ///< of outputs before centring
-  Path graph_file;             ///< the run's, where a graph convolution finds its edges and features
+  Path folder;                 ///< of its run, which has its graph; empty for a run in memory
 
-  Embedding embedding() const { return embedding_of(settings, *similarity, nodes.partition, outputs); }
+  bool reads_features() const { return towers.any(&EncoderTraits::reads_features); }
+
+  /// Whether queries need the features of the graph's own nodes, which its run must then keep.
+  bool keeps_features() const {
+    return towers.any(&EncoderTraits::reads_edges) || (plan.has_ranker && reads_features());
+  }
+
+  Embedding embedding() const { return embedding(nodes.partition, outputs); }
+  Embedding embedding(const Partition& partition, View<const float> rows) const {
+    return embedding_of(*similarity, partition, rows, plan.protocol.ignores_context);
+  }
 
   /// Centres the outputs on the mean over training nodes, where the similarity allows it. Collective.
   void centre_on(const Comm& comm, std::span<const Role> roles);
-
   void centre_rows(View<float> rows) const;
 
   /// The labels of nodes with these centred outputs, if the model is supervised.

@@ -5,6 +5,7 @@
 #include "io/graph_file.hpp"
 #include "io/load.hpp"
 #include "io/lookup.hpp"
+#include "run/folder.hpp"
 
 namespace krein {
 namespace {
@@ -57,7 +58,7 @@ Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nod
                                  const Path& edges) {
   if (model.nodes.bipartite())
     fail("--edges cannot place new nodes in a bipartite graph, since their sides are unknown");
-  const io::GraphFile file(comm, model.graph_file);
+  const io::GraphFile file(comm, open_run(comm, model.folder, &RunPaths::graph));
   const Dataset known = file.read_graph();
   model.scaling.apply(features);
 
@@ -70,10 +71,9 @@ Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nod
   all.edges = undirected_rows(comm, all.nodes.partition, arcs);
 
   Convolution convolution(comm, all);
-  Matrix<float> messages;
-  encode(Layers(model.layers.begin(), model.layers.end()), convolution(all.features), messages);
-  Matrix<float> outputs =
-      fetch_rows(comm, all.nodes.partition, convolution(messages), io::locate(comm, all.nodes, newcomers.ids));
+
+  Matrix<float> outputs = fetch_rows(comm, all.nodes.partition, model.towers.infer(all.features, &convolution),
+                                     io::locate(comm, all.nodes, newcomers.ids));
   model.centre_rows(outputs);
   return outputs;
 }

@@ -23,7 +23,7 @@ Matrix<float> checked(Matrix<float> outputs, const Strings& ids) {
 }  // namespace
 
 void require_encoder(const Model& model) {
-  if (!model.layers.empty()) return;
+  if (model.reads_features()) return;
   fail("this model is a table, with vectors for its own nodes alone; train with --features to embed new ones");
 }
 
@@ -33,7 +33,7 @@ Matrix<float> encode_checked(const Model& model, Features features, const String
 
 NewNodes embed_file(const Comm& comm, const Model& model, const Path& features, const Path& edges) {
   require_encoder(model);
-  const bool convolves = *model.settings.model.encoder == "gcn";
+  const bool convolves = model.towers.any(&EncoderTraits::reads_edges);
   if (convolves && edges.empty())
     note("without edges, this graph convolution encodes each node as one that has no neighbours");
   if (!convolves && !edges.empty()) note("{} is not read: this model's encoder needs features alone", edges.string());

@@ -13,11 +13,9 @@ namespace krein {
 namespace {
 
 /// The settings that give the weights their meaning.
-constexpr std::array kShape{"model.encoder",        "model.similarity", "model.dim",   "model.hidden",
-                            "model.negative_share", "model.context",    "data.scaling"};
-
-/// Rows are fetched this many at a time, so that the table is not held a third time.
-constexpr Index kRowsAtOnce = Index{1} << 16U;
+constexpr std::array kShape{"model.encoder", "model.similarity",     "model.dim",
+                            "model.hidden",  "model.negative_share", "model.context",
+                            "data.scaling",  "model.own_vectors",    "hybrid.dim"};
 
 /// The old number of each of this rank's nodes, or `kUnknownNode`.
 Buffer<Node> match(const Comm& comm, const Nodes& old, const Nodes& nodes) {
@@ -28,15 +26,6 @@ Buffer<Node> match(const Comm& comm, const Nodes& old, const Nodes& nodes) {
     if (nodes.owned().begin + row >= nodes.targets().begin) found[row] = targets[row];
   }
   return found;
-}
-
-/// Calls `visit(old place, new place)` for the first `count` inputs, or for the sparse columns that both keep.
-template <class Visit>
-void each_shared_input(const Scaling& old, const Scaling& now, Index count, const Visit& visit) {
-  for (Index place = 0; place < count; ++place) {
-    const Index before = now.columns.empty() ? place : old.place_of(now.columns[place]);
-    if (before >= 0) visit(before, place);
-  }
 }
 
 }  // namespace
@@ -57,7 +46,7 @@ WarmStart::WarmStart(const Comm& comm, Settings& settings)
     }
     now[i].parse(then[i].text());
   }
-  if (settings_.freeze && !old_.layers.empty()) {
+  if (settings_.freeze && old_.reads_features()) {
     fail("warm_start.freeze is for tables; krein embed gives new nodes their vectors from a network that stays fixed");
   }
 }
@@ -66,7 +55,7 @@ void WarmStart::check(const Dataset& dataset) const {
   if (old_.nodes.bipartite() != dataset.nodes.bipartite()) {
     fail("warm_start.from: one of {} and the new graph is bipartite, and the other is not", settings_.from.string());
   }
-  if (old_.layers.empty()) return;
+  if (!old_.reads_features()) return;
   const Features& features = dataset.features;
   const Index inputs = old_.data.feature_dim;
   if (features.is_sparse != old_.data.is_sparse) {
@@ -79,7 +68,7 @@ void WarmStart::check(const Dataset& dataset) const {
 }
 
 void WarmStart::keep_scaling(Scaling& scaling) const {
-  if (old_.layers.empty()) return;
+  if (!old_.reads_features()) return;
   const auto keep = [&](const Buffer<float>& old, Buffer<float>& fitted) {
     each_shared_input(old_.scaling, scaling, std::ssize(fitted), [&](Index from, Index to) { fitted[to] = old[from]; });
   };
@@ -87,41 +76,15 @@ void WarmStart::keep_scaling(Scaling& scaling) const {
   keep(old_.scaling.factor, scaling.factor);
 }
 
-void WarmStart::fill(const Nodes& nodes, const Scaling& scaling, const Tensors& tensors) const {
-  const auto rows_of = [&](std::string_view name) { return std::ranges::find(tensors, name, &Tensor::name)->rows; };
-  if (old_.similarity->learns_lambda) std::ranges::copy(old_.similarity->lambda, rows_of("lambda").data);
-  if (old_.layers.empty()) {
-    fill_table(nodes, rows_of("table"), rows_of("table_memory"));
-    return;
-  }
-  const View<const float> old = old_.layers[0];
-  const View<float> first = rows_of("layer0");
-  const auto copy = [&](Index from, Index to) { copy_row(old.row(from), &first(to, 0)); };
-  each_shared_input(old_.scaling, scaling, first.rows - 1, copy);
-  copy(old.rows - 1, first.rows - 1);  // the bias
-  for (size_t i = 1; i < old_.layers.size(); ++i) rows_of(fmt::format("layer{}", i)).copy_from(old_.layers[i]);
-  note("warm start: the network of {}", settings_.from.string());
-}
-
-void WarmStart::fill_table(const Nodes& nodes, View<float> table, View<float> memory) const {
+void WarmStart::fill(const Nodes& nodes, Model& model) const {
   const Buffer<Node> old_nodes = match(comm_, old_.nodes, nodes);
-  const Index known = comm_.sum<Index>(table.rows - std::ranges::count(old_nodes, io::kUnknownNode));
-  if (known == 0) fail("warm_start.from: no node of the graph is in {}", settings_.from.string());
-  const Index most_rows = comm_.max(table.rows);
-  for (Index first = 0; first < most_rows; first += kRowsAtOnce) {
-    Buffer<Index> rows;
-    Buffer<Node> wanted;
-    for (Index row = first; row < std::min(table.rows, first + kRowsAtOnce); ++row) {
-      if (old_nodes[row] == io::kUnknownNode) continue;
-      rows.push_back(row);
-      wanted.push_back(old_nodes[row]);
-    }
-    const Matrix<float> fetched = fetch_rows(comm_, old_.nodes.partition, old_.outputs, wanted);
-    for (Index i = 0; i < fetched.rows; ++i) {
-      copy_row(fetched.row(i), &table(rows[i], 0));
-      if (settings_.freeze) std::ranges::fill(memory.row(rows[i]), kFrozen);
-    }
-  }
+  const Index known = nodes.total() - comm_.sum<Index>(std::ranges::count(old_nodes, io::kUnknownNode));
+  if (known == 0 && !old_.reads_features())
+    fail("warm_start.from: no node of the graph is in {}", settings_.from.string());
+  model.towers.inherit(old_.towers,
+                       {old_nodes, old_.nodes.partition, old_.outputs, old_.scaling, model.scaling, settings_.freeze});
+  if (old_.reads_features()) note("warm start: the network of {}", settings_.from.string());
+  if (old_.towers.every(&EncoderTraits::reads_features)) return;
   note("warm start: {} nodes {} their vectors of {}, and {} are new", format_count(known),
        settings_.freeze ? "keep" : "begin from", settings_.from.string(), format_count(nodes.total() - known));
 }

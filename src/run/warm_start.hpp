@@ -18,12 +18,10 @@ class WarmStart {
   std::span<const Node> known_columns() const { return old_.scaling.columns; }
   void keep_scaling(Scaling& scaling) const;
 
-  /// Overwrites first weights with old ones. A table's rows are matched by id; those of new nodes stay as they are.
-  void fill(const Nodes& nodes, const Scaling& scaling, const Tensors& tensors) const;
+  /// Overwrites the first weights of a model that has begun. A table's rows are matched by id.
+  void fill(const Nodes& nodes, Model& model) const;
 
  private:
-  void fill_table(const Nodes& nodes, View<float> table, View<float> memory) const;
-
   Comm comm_;
   WarmStartSettings settings_;
   Model old_;

@@ -11,21 +11,18 @@ constexpr Index kSlotsPerBlock = 384;
 
 }  // namespace
 
-EdgeSampler::EdgeSampler(const Comm& comm, const Settings& settings, const Dataset& dataset)
-    : settings_(settings),
-      dataset_(dataset),
-      observes_weights_(*settings.loss.kind == "gaussian"),
-      negative_sampler_(comm, dataset, *settings.sample.power) {
+EdgeSampler::EdgeSampler(const Comm& comm, const SamplerSpec& spec, const Dataset& dataset)
+    : spec_(spec), dataset_(dataset), negative_sampler_(comm, dataset, spec.power) {
   const SparseRows& edges = dataset.edges;
   Buffer<double> masses(edges.rows());
   for (Index row = 0; row < edges.rows(); ++row) {
-    const double degree = observes_weights_ ? static_cast<double>(edges.degree(row)) : edges.row_sum(row);
-    masses[row] = degree > 0 ? std::pow(degree, 1 - *settings.sample.balance) : 0;
+    const double degree = spec_.observes_weights ? static_cast<double>(edges.degree(row)) : edges.row_sum(row);
+    masses[row] = degree > 0 ? std::pow(degree, 1 - spec.balance) : 0;
   }
   anchors_ = Cumulative(masses);
-  if (!observes_weights_) shares_ = running_shares(edges);
+  if (!spec_.observes_weights) shares_ = running_shares(edges);
 
-  const Index batch = *settings.sample.batch;
+  const Index batch = spec.batch;
   const double draws_per_mass = static_cast<double>(batch) / comm.sum(anchors_.total());
   const auto own_draws = static_cast<double>(Range{0, batch}.piece(comm.rank(), comm.size()).size());
   const Range owned = dataset.nodes.owned();
@@ -41,8 +38,8 @@ EdgeSampler::EdgeSampler(const Comm& comm, const Settings& settings, const Datas
 }
 
 void EdgeSampler::plan_blocks(const Stratum& stratum) {
-  const Index group = *settings_.sample.group;
-  const Index negatives = *settings_.sample.negatives;
+  const Index group = spec_.group;
+  const Index negatives = spec_.negatives;
   const Index groups = divide_up(stratum.draws, group);
   const Index blocks =
       std::min(groups, round_up(divide_up(groups * ((2 * group) + negatives), kSlotsPerBlock), thread_count()));
@@ -58,12 +55,12 @@ void EdgeSampler::plan_blocks(const Stratum& stratum) {
 void EdgeSampler::draw(Index step, Batch& batch) {
   batch.resize(plans_.size());
   const Index first_node = dataset_.nodes.owned().begin;
-  const Index count = *settings_.sample.negatives;
+  const Index count = spec_.negatives;
   for (const Plan& plan : plans_) {
     const Index anchor = first_node + plan.stratum.rows.begin;
     const int type = dataset_.nodes.types.partner(dataset_.nodes.types.of(anchor));
     for (Index first = plan.negatives.begin; first < plan.negatives.end; first += count) {
-      Random random(settings_.seed, Purpose::kNegatives, step, anchor, first);
+      Random random(spec_.seed, Purpose::kNegatives, step, anchor, first);
       for (Index i = first; i < first + count; ++i) negative_positions_[i] = negative_sampler_.position(type, random);
     }
   }
@@ -82,8 +79,8 @@ void EdgeSampler::draw(Index step, Batch& batch) {
 
 void EdgeSampler::shape(const Plan& plan, Block& block) const {
   const Index edges = plan.items.size();
-  const Index group = *settings_.sample.group;
-  const Index negatives = *settings_.sample.negatives;
+  const Index group = spec_.group;
+  const Index negatives = spec_.negatives;
   block.anchors.resize(edges);
   block.others.resize(edges + plan.negatives.size());
   for (Node i = 0; i < edges; ++i) {
@@ -116,7 +113,7 @@ void EdgeSampler::draw_edges(Index step, const Plan& plan, Block& block, Buffer<
   positions.resize(plan.items.size());
   for (Index i = 0; i < std::ssize(positions);) {
     const Index drawn = (step * plan.stratum.draws) + plan.items.begin + i;
-    Random pass(settings_.seed, Purpose::kEdges, first_node + rows.begin, drawn / cells);
+    Random pass(spec_.seed, Purpose::kEdges, first_node + rows.begin, drawn / cells);
     const Permutation shuffled(cells, pass);
     const std::uint64_t key = pass.bits();
     for (Index at = drawn % cells; at < cells && i < std::ssize(positions); ++at, ++i) {
@@ -130,7 +127,7 @@ void EdgeSampler::draw_edges(Index step, const Plan& plan, Block& block, Buffer<
     const Index entry = entry_at(edges.range(row), shares_, anchors_.fraction(row, positions[i]));
     block.anchors[i] = static_cast<Node>(first_node + row);
     block.others[i] = edges.columns[entry];
-    if (observes_weights_) block.observed.values[i] = edges.value(entry);
+    if (spec_.observes_weights) block.observed.values[i] = edges.value(entry);
   }
 }
 
@@ -147,7 +144,7 @@ void EdgeSampler::exclude(Block& block, NegativeSet& negatives) const {
           std::span(block.others).subspan(layout.first + (anchor / layout.members * layout.count), layout.count));
     }
     negatives.match({&block.anchors[anchor], 1}, anchor * layout.count, block.excluded);
-    if (!*settings_.sample.exclude_neighbors) continue;
+    if (!spec_.excludes_neighbors) continue;
     if (anchor + kRowsAhead < std::ssize(block.anchors)) __builtin_prefetch(neighbors(anchor + kRowsAhead).data());
     negatives.match(neighbors(anchor), anchor * layout.count, block.excluded);
   }
@@ -159,7 +156,7 @@ Matrix<float> EdgeSampler::exposure() const {
     const double mass = anchors_.start(row + 1) - anchors_.start(row);
     exposure(row, Exposure::kAsAnchor) = static_cast<float>(mass);
     exposure(row, Exposure::kPerWeight) =
-        static_cast<float>(mass > 0 && !observes_weights_ ? mass / dataset_.edges.row_sum(row) : 0);
+        static_cast<float>(mass > 0 && !spec_.observes_weights ? mass / dataset_.edges.row_sum(row) : 0);
     exposure(row, Exposure::kAsNegative) = static_cast<float>(negative_sampler_.probability(row));
   }
   return exposure;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/parallel.hpp"
-#include "core/settings.hpp"
 #include "sample/batch.hpp"
 #include "sample/exclusion.hpp"
 #include "sample/negatives.hpp"
+#include "sample/spec.hpp"
 
 namespace krein {
 
@@ -13,7 +13,7 @@ namespace krein {
 /// the parts are.
 class EdgeSampler final : public Sampler {
  public:
-  EdgeSampler(const Comm& comm, const Settings& settings, const Dataset& dataset);
+  EdgeSampler(const Comm& comm, const SamplerSpec& spec, const Dataset& dataset);
 
   void draw(Index step, Batch& batch) override;
 
@@ -45,9 +45,8 @@ class EdgeSampler final : public Sampler {
     NegativeSet negatives;
   };
 
-  const Settings& settings_;
+  SamplerSpec spec_;
   const Dataset& dataset_;
-  bool observes_weights_;  ///< as values to fit; otherwise they say how often an edge is drawn
   Cumulative anchors_;
   Buffer<float> shares_;
   NegativeSampler negative_sampler_;

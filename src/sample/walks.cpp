@@ -2,17 +2,17 @@
 
 namespace krein {
 
-WalkSampler::WalkSampler(const Comm& comm, const Settings& settings, const Dataset& dataset)
-    : settings_(settings),
-      walker_(comm, dataset, settings.walk.p, settings.walk.q),
-      blocks_(divide_up(*settings.sample.batch, *settings.sample.group)),
+WalkSampler::WalkSampler(const Comm& comm, const SamplerSpec& spec, const Dataset& dataset)
+    : spec_(spec),
+      walker_(comm, dataset, spec.walk.p, spec.walk.q),
+      blocks_(divide_up(spec.batch, spec.group)),
       own_blocks_(Range{0, blocks_}.piece(comm.rank(), comm.size())),
       had_dead_end_(own_blocks_.size(), 0) {
   for (Index row = 0; row < std::ssize(dataset.roles); ++row) {
     if (dataset.roles[row] == Role::kTrain) starts_.push_back(static_cast<Node>(dataset.nodes.owned().begin + row));
   }
   starts_ = comm.concatenate(starts_);
-  if (settings.walk.hierarchical) {
+  if (spec.walk.is_hierarchical) {
     const Replica& graph = walker_.graph();
     Buffer<Index> visits(graph.nodes(), 1);  // a walk visits a node about as often as edges lead to it
     for (const Node target : graph.columns) ++visits[target];
@@ -25,8 +25,7 @@ void WalkSampler::draw(Index step, Batch& batch) {
   parallel_for(own_blocks_.size(), [&](Index index, int thread) {
     Block& block = batch[index];
     const bool fresh = block.anchors.empty();
-    const bool dead_end =
-        walk(((step * blocks_) + own_blocks_.begin + index) * *settings_.sample.group, block, scratch_[thread]);
+    const bool dead_end = walk(((step * blocks_) + own_blocks_.begin + index) * spec_.group, block, scratch_[thread]);
     if (tree_) {
       use_tree(block, scratch_[thread]);
     } else {
@@ -37,17 +36,17 @@ void WalkSampler::draw(Index step, Batch& batch) {
 }
 
 bool WalkSampler::walk(Index first_walk, Block& block, Scratch& scratch) const {
-  const Index walks = *settings_.sample.group;
-  const Index length = *settings_.walk.length;
+  const Index walks = spec_.group;
+  const Index length = spec_.walk.length;
   const Index start_count = std::ssize(starts_);
   Buffer<Node>& nodes = block.anchors;
   nodes.resize(walks * length);
   scratch.ages.assign(nodes.size(), 0);
   scratch.streams.clear();
   for (Index number = first_walk; number < first_walk + walks; ++number) {
-    const Permutation shuffled(start_count, Random(settings_.seed, Purpose::kEdges, number / start_count));
+    const Permutation shuffled(start_count, Random(spec_.seed, Purpose::kEdges, number / start_count));
     nodes[(number - first_walk) * length] = starts_[shuffled(number % start_count)];
-    scratch.streams.emplace_back(settings_.seed, Purpose::kWalks, number);
+    scratch.streams.emplace_back(spec_.seed, Purpose::kWalks, number);
   }
   bool dead_end = false;
   // The walks advance together, so that their cache misses overlap.
@@ -71,7 +70,7 @@ bool WalkSampler::walk(Index first_walk, Block& block, Scratch& scratch) const {
 /// here scaled to sum to 1 over a whole window.
 template <class AddPair>
 void WalkSampler::pair_up(Block& block, const Scratch& scratch, const AddPair& add_pair) const {
-  const Index window = *settings_.walk.window;
+  const Index window = spec_.walk.window;
   const Index positions = std::ssize(block.anchors);
   block.observed.clear();
   block.weights.clear();
@@ -97,8 +96,8 @@ void WalkSampler::use_negatives(Block& block, const Scratch& scratch, bool new_p
     block.observed.add(static_cast<Node>(other), 1);
     block.weights.push_back(weight);
   });
-  const Index walks = *settings_.sample.group;
-  const Index length = *settings_.walk.length;
+  const Index walks = spec_.group;
+  const Index length = spec_.walk.length;
   block.negatives = {
       .count = walks, .groups = length, .members = walks, .anchor_step = 1, .negative_step = 1, .stride = length};
   block.excluded.resize(block.anchors.size());

@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "core/parallel.hpp"
-#include "core/settings.hpp"
 #include "sample/batch.hpp"
 #include "sample/huffman.hpp"
+#include "sample/spec.hpp"
 #include "sample/walker.hpp"
 
 namespace krein {
@@ -15,7 +15,7 @@ namespace krein {
 /// number alone, whichever rank makes it.
 class WalkSampler final : public Sampler {
  public:
-  WalkSampler(const Comm& comm, const Settings& settings, const Dataset& dataset);
+  WalkSampler(const Comm& comm, const SamplerSpec& spec, const Dataset& dataset);
 
   void draw(Index step, Batch& batch) override;
 
@@ -35,7 +35,7 @@ class WalkSampler final : public Sampler {
   void use_negatives(Block& block, const Scratch& scratch, bool new_pattern) const;
   void use_tree(Block& block, Scratch& scratch) const;
 
-  const Settings& settings_;
+  SamplerSpec spec_;
   Walker walker_;
   Buffer<Node> starts_;  ///< all training nodes: one that no walk visited would never be a negative, and rank high
   Index blocks_;         ///< of a step, over all ranks

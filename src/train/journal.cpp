@@ -32,8 +32,16 @@ void Journal::identify(const Dataset& dataset) {
   if (stored_) require_same_data(stored_->record, paths().folder, record_.fingerprint);
 }
 
+Progress Journal::stored_progress() const { return nlohmann::json::parse(stored_->record.progress).get<Progress>(); }
+
+bool Journal::has_new_budget(const Settings& settings) const {
+  if (!settings.takes_steps()) return false;
+  const Progress progress = stored_progress();
+  return changes_budget(stored_->record, paths().folder, settings, progress.step, progress.schedule.end);
+}
+
 bool Journal::is_complete(const Settings& settings) const {
-  return stored_ && !is_extended(stored_->record, paths().folder, settings) && stored_->has_results;
+  return stored_ && !has_new_budget(settings) && stored_->has_results;
 }
 
 void Journal::begin(const Settings& settings, const Scaling& scaling, Trainer* trainer) {
@@ -41,23 +49,28 @@ void Journal::begin(const Settings& settings, const Scaling& scaling, Trainer* t
   record_.settings = settings;
   record_.scaling = scaling;
   if (stored_ && trainer != nullptr) restore(*trainer);
+  if (stored_ && stored_->has_results) folder_->keep_results();
   folder_->begin(settings, record_.metrics);
+  saved_at_ = job_seconds();
 }
 
 void Journal::restore(Trainer& trainer) {
-  auto progress = nlohmann::json::parse(stored_->record.progress).get<Progress>();
+  Progress progress = stored_progress();
+  saved_step_ = progress.step;
   note("resuming from step {}, in {}", format_count(progress.step), stored_->file.string());
-  const bool extends = is_extended(stored_->record, paths().folder, record_.settings);
-  if (extends) {
-    progress.schedule.extend(record_.settings);
+  const bool replans = has_new_budget(record_.settings);
+  if (replans) {
+    const Index before = progress.schedule.end;
+    progress.schedule.replan(make_plan(record_.settings).budget);
     progress.stale = 0;
-    note("the budget rises to {} steps{}", format_count(progress.schedule.end),
+    note("the budget {} to {} steps{}", progress.schedule.end > before ? "rises" : "falls",
+         format_count(progress.schedule.end),
          progress.has_rejoined ? "; the validation data has joined the training, so nothing will stop it early" : "");
   }
   read_tensors(comm_, *stored_, trainer.tensors());
   trainer.restore(progress);
   // A final state is about to lose its manifest, and a new budget must outlast this job.
-  if (stored_->is_final || extends) save_checkpoint(trainer);
+  if (stored_->is_final || replans) save_checkpoint(trainer);
 }
 
 void Journal::log(const Report& report) {
@@ -85,19 +98,31 @@ void Journal::save_checkpoint(Trainer& trainer) {
     write_record(file, record_);
     file.commit();
   });
+  saved_step_ = trainer.progress().step;
+  saved_at_ = job_seconds();
 }
 
-void Journal::save_last_state(Trainer& trainer) {
+void Journal::secure(Trainer& trainer) {
+  // Writing may take a thirtieth of the time that it saves, or else no more than a blink.
+  constexpr double kBytesPerSecond = 3e8;
+  if (!folder_ || saved_step_ == trainer.progress().step) return;
+  double bytes = 0;
+  for (const Tensor& tensor : trainer.tensors())
+    bytes += tensor.is_replicated && !comm_.is_root() ? 0 : bytes_of(tensor.rows.flat());
+  is_secured_ = comm_.any(comm_.sum(bytes) / kBytesPerSecond < std::max(0.01, (job_seconds() - saved_at_) / 30));
+  if (is_secured_) save_checkpoint(trainer);
+}
+
+void Journal::save_last_state(Trainer& trainer, const Model& model) {
   if (!folder_) return;
   Tensors tensors = trainer.tensors();
-  // Centring is about to move the rows of sips, and of no other similarity.
-  if (!record_.settings.model.similarity.is("sips")) std::erase_if(tensors, is_in_model);
+  if (!model.similarity->is_centred) std::erase_if(tensors, std::mem_fn(&Tensor::is_output));
   write_state(last_state_.emplace(comm_, paths().state()), trainer.progress(), tensors);
 }
 
 void Journal::save_results(const Model& model, const Dataset& dataset, const HeldOut& held) const {
   if (!folder_) return;
-  io::write_graph_file(comm_, paths().graph(), dataset, held, model.settings.model.encoder.is("gcn"));
+  io::write_graph_file(comm_, paths().graph(), dataset, held, model.keeps_features());
   save_model(comm_, model, paths().model());
   export_hdf5(comm_, model, model.nodes, model.outputs, paths().embeddings());
 }
@@ -109,7 +134,7 @@ void Journal::finish(const Json& summary) {
   write_record(*last_state_, record_);
   last_state_->commit();
   folder_->append_metrics(record_.summary + '\n');
-  folder_->finish();
+  folder_->finish(is_secured_);
 }
 
 }  // namespace krein

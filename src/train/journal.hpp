@@ -42,13 +42,18 @@ class Journal {
   void log(const Report& report);
   void save_checkpoint(Trainer& trainer);
 
+  /// After the last step, so that a failure from here on loses nothing that is worth the time to save it.
+  void secure(Trainer& trainer);
+
   /// Takes what an extension of the run would need and the model lacks, before the trainer is spent.
-  void save_last_state(Trainer& trainer);
+  void save_last_state(Trainer& trainer, const Model& model);
 
   void save_results(const Model& model, const Dataset& dataset, const HeldOut& held) const;
   void finish(const Json& summary);
 
  private:
+  Progress stored_progress() const;
+  bool has_new_budget(const Settings& settings) const;
   void restore(Trainer& trainer);
   void write_state(io::Hdf5Writer& file, const Progress& progress, const Tensors& tensors);
 
@@ -57,6 +62,9 @@ class Journal {
   std::optional<RunFolder> folder_;
   std::optional<Checkpoint> stored_;
   Record record_;
+  Index saved_step_ = 0;
+  double saved_at_ = 0;  ///< in this job's seconds
+  bool is_secured_ = false;
   std::optional<io::Hdf5Writer> last_state_;
 };
 

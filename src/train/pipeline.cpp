@@ -9,10 +9,13 @@
 #include "graph/split.hpp"
 #include "io/load.hpp"
 #include "io/predictions.hpp"
+#include "model/feature_encoder.hpp"
 #include "plan/compatibility.hpp"
 #include "plan/defaults.hpp"
 #include "plan/plan.hpp"
+#include "plan/relevance.hpp"
 #include "run/warm_start.hpp"
+#include "sample/edges.hpp"
 #include "solve/solve.hpp"
 #include "train/finite.hpp"
 #include "train/loop.hpp"
@@ -33,7 +36,7 @@ class Pipeline {
   Outcome run(const std::function<Dataset(Settings&)>& load) {
     if (!settings_.warm_start.from.empty() && !journal_.stored()) warm_start_.emplace(comm_, settings_);
     dataset_ = load(settings_);
-    prepare();
+    plan();
     if (journal_.is_complete(settings_)) return stored_outcome();
     scale_features();
     times_["load"] = journal_.job_seconds();
@@ -48,17 +51,22 @@ class Pipeline {
   }
 
  private:
-  void prepare() {
+  void plan() {
+    const Settings request = settings_;
     journal_.identify(dataset_);
-    choose_split(comm_, dataset_, settings_);
-    if (*settings_.model.encoder != "table" && dataset_.features.dim == 0)
+    choose_split(dataset_, settings_);
+    if (!is_table(settings_.model) && dataset_.features.dim == 0)
       fail("{} needs --features",
            settings_.takes_steps() ? "model.encoder: " + *settings_.model.encoder : "method: lpp");
     if (warm_start_) warm_start_->check(dataset_);
     check_compatibility(settings_);
     held_ = split_dataset(comm_, split_spec(settings_), dataset_);
-    choose_training(comm_, dataset_, settings_);
+    choose_training(comm_, dataset_, request, settings_);
+
     check_compatibility(settings_);
+    // What continues a stored run has that run's choices, which this machine may have to adapt.
+    if (!journal_.stored()) require_honoured(request, settings_);
+    drop_ignored(settings_);
   }
 
   Outcome stored_outcome() const {
@@ -75,10 +83,9 @@ class Pipeline {
 
   /// A resumed run does not fit them again: sums over other ranks would round differently.
   void scale_features() {
-    Model& model = outcome_.model;
-    model.scaling = journal_.stored() ? journal_.stored()->record.scaling : fit_scaling();
-    model.data = DataForm::of(dataset_, model.scaling);
-    model.scaling.apply(dataset_.features);
+    scaling_ = journal_.stored() ? journal_.stored()->record.scaling : fit_scaling();
+    form_ = DataForm::of(dataset_, scaling_);
+    scaling_.apply(dataset_.features);
   }
 
   Scaling fit_scaling() const {
@@ -90,61 +97,68 @@ class Pipeline {
   }
 
   /// Once all settings are settled.
-  void announce() {
+  Model& make_model() {
     describe_plan(comm_, settings_, dataset_, held_);
-    outcome_.model.similarity = make_similarity(similarity_spec(settings_.model));
+    Model& model = outcome_.model = Model(comm_, settings_);
+    model.data = form_;
+    model.scaling = scaling_;
+    return model;
   }
 
   void solve() {
-    journal_.begin(settings_, outcome_.model.scaling, nullptr);
+    journal_.begin(settings_, scaling_, nullptr);
     const Stopwatch watch;
     solve::Solution solution = solve::by_method(comm_, settings_, dataset_);
     times_["solve"] = watch.seconds();
-    journal_.begin(settings_, outcome_.model.scaling, nullptr);  // with what the solver chose
-    announce();
-    Model& model = outcome_.model;
+    journal_.begin(settings_, scaling_, nullptr);  // with what the solver chose
+
+    Model& model = make_model();
     model.outputs = std::move(solution.vectors);
     model.eigenvalues.assign(solution.eigenvalues.begin(), solution.eigenvalues.end());
     model.exposure = Matrix<float>(model.outputs.rows, 0);
-    if (solution.map.rows > 0) model.layers.push_back(std::move(solution.map));
+    if (solution.map.rows > 0)
+      dynamic_cast<FeatureEncoder&>(*model.towers.all.front().encoder).adopt(std::move(solution.map));
     if (!solution.stress.empty()) summary_["stress"] = solution.stress.back();
     const Question question =
-        question_for(comm_, settings_, dataset_, held_, Role::kValid, *settings_.validate.queries);
+        question_for(comm_, model.plan.protocol, dataset_, held_, Role::kValid, model.plan.validation.queries);
     if (!comm_.any(!question.queries.empty())) return;
-    const Embedding embedding = embedding_of(settings_, *model.similarity, dataset_.nodes.partition, model.outputs);
-    outcome_.metrics["valid"] = measure(comm_, embedding, question);
+    outcome_.metrics["valid"] = measure(comm_, model.embedding(dataset_.nodes.partition, model.outputs), question);
   }
 
   void take_steps() {
-    announce();
-    const std::optional<Placement> placement = choose_placement(comm_, settings_, dataset_);
-    require_memory(comm_, settings_, dataset_, find_headroom(), placement.has_value());
-    Model& model = outcome_.model;
-    Trainer trainer(comm_, settings_, dataset_, held_, *model.similarity, placement ? &*placement : nullptr);
+    Model& model = make_model();
+    const std::optional<Placement> placement = choose_placement(comm_, model, dataset_);
+    require_memory(comm_, model, dataset_, find_headroom(), placement.has_value());
+    train(model, placement ? &*placement : nullptr);
+
+    const Tower& tower = model.towers.all.front();
+    if (tower.labels) model.classifier = tower.labels->classifier();
+    model.exposure = tower.spec.sampler.walks() ? Matrix<float>(dataset_.edges.rows(), 0)
+                                                : EdgeSampler(comm_, tower.spec.sampler, dataset_).exposure();
+    model.outputs = model.towers.finish();
+  }
+
+  void train(Model& model, const Placement* placement) {
+    Trainer trainer(comm_, model, dataset_, held_, placement);
     if (warm_start_) {
-      warm_start_->fill(dataset_.nodes, model.scaling, trainer.step().tensors());
+      warm_start_->fill(dataset_.nodes, model);
       warm_start_.reset();
-      trainer.step().refresh();
+      trainer.weights_changed();
     }
-    journal_.begin(settings_, model.scaling, &trainer);
+    journal_.begin(settings_, scaling_, &trainer);
     unsaved_.emplace();
     times_["checkpoint"] = run_steps(settings_, trainer, journal_);
+    journal_.secure(trainer);
 
     summary_["step"] = trainer.progress().step;
     summary_["selected_step"] = trainer.select();
-    if (trainer.progress().best_step > 0) outcome_.metrics["valid"] = trainer.progress().best;
-    account_for(trainer.effort(), trainer.step().flops());
-    for (const Tensor& tensor : trainer.step().tensors()) {
-      if (tensor.is_weight && tensor.name.starts_with("layer")) model.layers.emplace_back(tensor.rows);
-    }
-    model.exposure = trainer.exposure();
-    model.classifier = trainer.step().classifier();
-    journal_.save_last_state(trainer);
-    model.outputs = trainer.step().encoder().release_owned();
+    if (!trainer.progress().best.values.empty()) outcome_.metrics["valid"] = trainer.progress().best;
+    account_for(trainer.effort(), model.plan);
+    journal_.save_last_state(trainer, model);
   }
 
   /// Times are means over the ranks.
-  void account_for(const Effort& effort, double flops) {
+  void account_for(const Effort& effort, const Plan& plan) {
     double stepping = 0;
     for (const auto& [name, spent] : {std::pair{"sample", effort.sample},
                                       {"compute", effort.compute},
@@ -154,8 +168,10 @@ class Pipeline {
     }
     times_["validate"] = effort.validate;
     if (effort.steps == 0) return;
-    summary_["edges_per_second"] = static_cast<double>(effort.steps * settings_.samples_per_step()) / stepping;
-    summary_["gflops"] = comm_.sum(flops) / stepping / 1e9;
+    Index samples = 0;
+    for (const TowerSpec& tower : plan.towers) samples += tower.sampler.samples_per_step();
+    summary_["edges_per_second"] = real(effort.steps * samples) / stepping;
+    summary_["gflops"] = comm_.sum(effort.flops) / stepping / 1e9;
     summary_["ranks"] = comm_.size();
     summary_["bytes_per_step"] = comm_.sum(effort.traffic.bytes_sent) / comm_.size() / effort.steps;
   }
@@ -164,10 +180,9 @@ class Pipeline {
     Model& model = outcome_.model;
     require_finite(comm_, model.outputs, "the embedding");
     require_finite(comm_, as_column(model.similarity->lambda), "lambda");
-    for (const Matrix<float>& layer : model.layers) require_finite(comm_, layer, "the network");
-    model.settings = settings_;
+
     model.nodes = dataset_.nodes;
-    if (journal_.has_folder()) model.graph_file = journal_.paths().graph();
+    if (journal_.has_folder()) model.folder = journal_.paths().folder;
     model.centre = Matrix<float>(1, model.similarity->shape.width);
     if (!settings_.warm_start.freeze) model.centre_on(comm_, dataset_.roles);
     if (!model.similarity->learns_lambda) return;
@@ -182,8 +197,8 @@ class Pipeline {
     const Stopwatch watch;
     const bool has_test = comm_.any(held_.test.entries() > 0);
     if (*settings_.evaluate.queries > 0 && (has_test || !outcome_.metrics.contains("valid"))) {
-      const Question question = question_for(comm_, settings_, dataset_, held_, has_test ? Role::kTest : Role::kTrain,
-                                             *settings_.evaluate.queries);
+      const Question question = question_for(comm_, outcome_.model.plan.protocol, dataset_, held_,
+                                             has_test ? Role::kTest : Role::kTrain, *settings_.evaluate.queries);
       outcome_.metrics[has_test ? "test" : "train"] = measure(comm_, outcome_.model.embedding(), question);
     }
     if (settings_.loss.label_weight > 0) predict_labels();
@@ -223,6 +238,8 @@ class Pipeline {
   Settings settings_;
   Dataset dataset_;
   HeldOut held_;
+  Scaling scaling_;
+  DataForm form_;
   Journal journal_;
   std::optional<WarmStart> warm_start_;
   std::optional<UnsavedWork> unsaved_;

@@ -11,15 +11,17 @@ constexpr double kCostOfValidation = 2;
 
 }  // namespace
 
-std::optional<Placement> choose_placement(const Comm& comm, const Settings& s, const Dataset& dataset) {
+std::optional<Placement> choose_placement(const Comm& comm, const Model& model, const Dataset& dataset) {
+  const Plan& plan = model.plan;
+  const SamplerSpec& sampler = plan.towers.front().sampler;
   // A network's traffic is mostly its weights, and a walk or a labelled node is drawn by any rank. Runs of a bipartite
   // graph's nodes lie on one side.
-  const bool draws_own_edges = s.method == "link" && *s.model.encoder == "table" && s.loss.label_weight == 0;
+  const bool draws_own_edges = !sampler.walks() && !model.reads_features() && plan.towers.front().labels.weight == 0;
   if (comm.is_alone() || !draws_own_edges || dataset.nodes.bipartite()) return std::nullopt;
 
-  const auto steps = static_cast<double>(*s.train.steps);
-  const double draws = steps * static_cast<double>(*s.sample.batch) / static_cast<double>(dataset.nodes.total());
-  const double validations = *s.split.valid > 0 ? steps / static_cast<double>(*s.validate.every) : 0;
+  const auto steps = real(plan.budget.steps);
+  const double draws = steps * real(sampler.batch) / real(dataset.nodes.total());
+  const double validations = plan.validation.holds_out ? steps / real(plan.validation.every) : 0;
   const double cost_of_moves = kCostOfValidation * (1 + validations);
   // About half of the edges stop being cut in a graph that has communities.
   if (draws / 2 < kCostOfSearch + cost_of_moves) return std::nullopt;

@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "core/settings.hpp"
 #include "graph/placement.hpp"
+#include "run/model.hpp"
 
 namespace krein {
 
 /// A placement by community, where the run would send less with it than that costs. Collective.
-std::optional<Placement> choose_placement(const Comm& comm, const Settings& settings, const Dataset& dataset);
+std::optional<Placement> choose_placement(const Comm& comm, const Model& model, const Dataset& dataset);
 
 }  // namespace krein

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/log.hpp"
+#include "core/parallel.hpp"
 #include "graph/arcs.hpp"
 
 namespace krein {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/settings.hpp"
+#include "plan/plan.hpp"
 
 namespace krein {
 
@@ -17,11 +17,11 @@ struct Schedule {
   double level = 1;     ///< the share at `cool_from`
   bool is_cut = false;
 
-  static Schedule planned(const Settings& settings) {
-    const Index steps = *settings.train.steps;
+  static Schedule planned(const Budget& budget) {
+    const Index steps = budget.steps;
     const auto after = [&](double share) { return std::lround(share * static_cast<double>(steps)); };
-    const Index cool_from = after(1 - *settings.train.cooldown);
-    return {after(*settings.train.warmup), cool_from, steps, std::clamp(cool_from, after(0.5), after(0.7))};
+    const Index cool_from = after(1 - budget.cooldown);
+    return {after(budget.warmup), cool_from, steps, std::clamp(cool_from, after(0.5), after(0.7))};
   }
 
   double rate_share(Index step) const {
@@ -30,10 +30,10 @@ struct Schedule {
                             : rise * level * static_cast<double>(end - step) / static_cast<double>(end - cool_from);
   }
 
-  /// The budget has risen: go on as if it had always been that large, but without warming up again.
-  void extend(const Settings& settings) {
+  /// The budget has changed: go on as if it had always been so, but without warming up again.
+  void replan(const Budget& budget) {
     const Index warmed = warm_steps;
-    *this = planned(settings);
+    *this = planned(budget);
     warm_steps = warmed;
   }
 

@@ -1,14 +1,13 @@
 #include "train/trainer.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
-#include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
-#include "eval/protocol.hpp"
 #include "graph/split.hpp"
-#include "sample/edges.hpp"
-#include "sample/walks.hpp"
+#include "train/calibration.hpp"
 #include "train/divergence.hpp"
 
 namespace krein {
@@ -19,99 +18,115 @@ Tensors weights_of(Tensors tensors) {
   return tensors;
 }
 
-double seconds_of(const Traffic& traffic) { return traffic.wait_seconds + traffic.transfer_seconds; }
-
 }  // namespace
 
-Trainer::Trainer(const Comm& comm, const Settings& settings, Dataset& dataset, HeldOut& held, Similarity& similarity,
-                 const Placement* placement)
-    : comm_(comm),
-      settings_(settings),
-      dataset_(dataset),
-      held_(held),
-      similarity_(similarity),
-      placement_(placement),
-      step_(comm, settings, dataset, similarity, placement),
-      question_(question_for(comm, settings, dataset, held, Role::kValid, *settings.validate.queries)),
-      progress_{.schedule = Schedule::planned(settings)} {
-  make_sampler();
-  // A table that goes on to learn from the validation edges is never rolled back, which saves a second table.
-  const bool rolls_back = !*settings.split.rejoin || *settings.model.encoder != "table";
-  if (rolls_back && comm.any(!question_.queries.empty())) {
-    for (const Tensor& tensor : weights_of(step_.tensors())) best_weights_.emplace_back(tensor.rows);
-  }
+bool keeps_best(const Model& model) {
+  return !model.plan.validation.rejoins || model.towers.every(&EncoderTraits::reads_features);
 }
 
-void Trainer::make_sampler() {
-  sampler_.reset();
-  batch_.clear();
-  placed_ = {};
-  if (placement_ != nullptr) placed_ = placement_->renumbered(dataset_);
-  if (settings_.walks()) {
-    sampler_ = std::make_unique<WalkSampler>(comm_, settings_, dataset_);
-  } else {
-    sampler_ = std::make_unique<EdgeSampler>(comm_, settings_, placement_ != nullptr ? placed_ : dataset_);
+Trainer::Trainer(const Comm& comm, Model& model, Dataset& dataset, HeldOut& held, const Placement* placement)
+    : comm_(comm),
+      model_(model),
+      plan_(model.plan),
+      dataset_(dataset),
+      held_(held),
+      question_(question_for(comm, plan_.protocol, dataset, held, Role::kValid, plan_.validation.queries)),
+      progress_{.schedule = Schedule::planned(plan_.budget)} {
+  for (Tower& tower : model.towers.all) {
+    tower.begin(dataset, placement);
+    backends_.push_back(make_backend(comm, plan_.device, tower, dataset, placement));
+  }
+  if (keeps_best(model) && validates()) {
+    for (const Tensor& tensor : weights_of(model.towers.tensors())) best_weights_.emplace_back(tensor.rows);
   }
 }
 
 std::optional<Report> Trainer::advance() {
   Progress& progress = progress_;
-  if (*settings_.split.rejoin && !progress.has_rejoined && progress.step >= progress.schedule.rejoin_at) {
-    note("step {}: the validation {} join the training", format_count(progress.step), *settings_.split.kind);
+  if (plan_.validation.rejoins && !progress.has_rejoined && progress.step >= progress.schedule.rejoin_at) {
+    calibrate();
+    note("step {}: the validation data joins the training", format_count(progress.step));
     rejoin();
   }
-  const double rate = *settings_.train.rate * progress.schedule.rate_share(progress.step);
+  const double rate = plan_.towers.front().encoder.rate * progress.schedule.rate_share(progress.step);
   take_step();
-  if (progress.step % *settings_.validate.every != 0 && !is_done()) return std::nullopt;
+  if (progress.step % plan_.validation.every != 0 && !is_done()) return std::nullopt;
 
-  Report report{progress.step, progress.loss_sum / static_cast<double>(progress.loss_steps), rate, validate()};
+  synchronize();
+  Report report{progress.step, progress.loss_sum / real(progress.loss_steps), rate, validate()};
   progress.loss_sum = 0;
   progress.loss_steps = 0;
-  if (!report.valid.values.empty()) judge(report.valid);
+  if (report.valid.values.contains(plan_.validation.metric)) judge(report.valid);
   return report;
+}
+
+template <class Work>
+double Trainer::mean_loss(const Work& work) {
+  double loss = 0;
+  for (size_t i = 0; i < backends_.size(); ++i)
+    loss += work(*backends_[i]) / real(plan_.towers[i].sampler.samples_per_step());
+  return loss;
+}
+
+void Trainer::add_loss(double loss) {
+  if (!std::isfinite(loss)) {
+    throw Divergence(
+        fmt::format("the loss is not finite at step {}; lower train.rate (now {}), or scale the features or weights",
+                    progress_.step + 1, plan_.towers.front().encoder.rate));
+  }
+  progress_.loss_sum += loss;
 }
 
 void Trainer::take_step() {
   const Traffic before = comm_.traffic();
-  Stopwatch watch;
-  sampler_->draw(progress_.step, batch_);
-  const double sampling_messages = seconds_of(comm_.traffic());
-  effort_.sample += watch.lap() - (sampling_messages - seconds_of(before));
-
-  std::array sums{step_.gradient(progress_.step, batch_), votes_.save ? 1.0 : 0.0, votes_.stop ? 1.0 : 0.0};
+  const Stopwatch watch;
+  const double share = progress_.schedule.rate_share(progress_.step);
+  std::array sums{mean_loss([&](Backend& backend) { return backend.step(progress_.step, share); }),
+                  votes_.save ? 1.0 : 0.0, votes_.stop ? 1.0 : 0.0};
   comm_.all_reduce(std::span<double>(sums));
   votes_ = {sums[1] > 0, sums[2] > 0};
-  const double loss = sums[0];
-  if (!std::isfinite(loss)) {
-    throw Divergence(
-        fmt::format("the loss is not finite at step {}; lower train.rate (now {}), or scale the features or weights",
-                    progress_.step + 1, *settings_.train.rate));
-  }
-  step_.update(progress_.step, progress_.schedule.rate_share(progress_.step));
+  add_loss(sums[0]);
+  ++progress_.loss_steps;
+  ++progress_.step;
 
   const Traffic& after = comm_.traffic();
-  effort_.compute += watch.lap() - (seconds_of(after) - sampling_messages);
+  effort_.compute += watch.seconds() - (after.seconds() - before.seconds());
   effort_.traffic.wait_seconds += after.wait_seconds - before.wait_seconds;
   effort_.traffic.transfer_seconds += after.transfer_seconds - before.transfer_seconds;
   effort_.traffic.bytes_sent += after.bytes_sent - before.bytes_sent;
   ++effort_.steps;
-  progress_.loss_sum += loss / static_cast<double>(settings_.samples_per_step());
-  ++progress_.loss_steps;
-  ++progress_.step;
+}
+
+void Trainer::synchronize() {
+  const Timed timed(effort_.compute);
+  add_loss(comm_.sum(mean_loss([](Backend& backend) { return backend.synchronize(); })));
+}
+
+void Trainer::weights_changed() {
+  model_.towers.refresh();
+  for (const auto& backend : backends_) backend->weights_changed();
+}
+
+Effort Trainer::effort() const {
+  Effort effort = effort_;
+  for (const auto& backend : backends_) {
+    effort.sample += backend->sampling_seconds();
+    effort.flops += backend->flops();
+  }
+  effort.compute -= effort.sample;
+  return effort;
 }
 
 Metrics Trainer::validate() {
   const Timed timed(effort_.validate);
-  if (!comm_.any(!question_.queries.empty())) return {};
-  return measure(comm_, embedding_of(settings_, similarity_, dataset_.nodes.partition, step_.encoder().encode_owned()),
-                 question_);
+  if (!validates()) return {};
+  return measure(comm_, model_.embedding(dataset_.nodes.partition, model_.towers.encode_owned()), question_);
 }
 
 void Trainer::judge(const Metrics& valid) {
   Progress& progress = progress_;
-  const std::string& metric = *settings_.validate.metric;
-  const double sign = Metrics::higher_is_better(metric) ? 1 : -1;
-  if (progress.best_step == 0 || sign * valid.values.at(metric) > sign * progress.best.values.at(metric)) {
+  const std::string& metric = plan_.validation.metric;
+  if (progress.best_step == 0 || Metrics::is_better(metric, valid, progress.best)) {
     progress.best_step = progress.step;
     progress.best = valid;
     progress.stale = 0;
@@ -119,51 +134,60 @@ void Trainer::judge(const Metrics& valid) {
     return;
   }
   const bool is_warm = progress.step > progress.schedule.warm_steps;
-  if (!is_warm || ++progress.stale != settings_.validate.patience || progress.schedule.is_cut || is_done()) return;
+  if (!is_warm || ++progress.stale != plan_.validation.patience || progress.schedule.is_cut || is_done()) return;
+
   // What came after the best only overfitted, so the cooldown starts from there, for half as long as that took.
   copy_best(false);
-  const bool cools = *settings_.train.cooldown > 0 || *settings_.split.rejoin;
+  const bool cools = plan_.budget.cooldown > 0 || plan_.validation.rejoins;
   progress.schedule.cut(progress.step,
                         cools ? divide_up(best_weights_.empty() ? progress.step : progress.best_step, 2) : 0);
   note("step {}: no better {} since step {}, so the run ends at step {}", format_count(progress.step), metric,
        format_count(progress.best_step), format_count(progress.schedule.end));
 }
 
+void Trainer::calibrate() {
+  if (!validates()) return;
+  synchronize();
+  const Timed timed(effort_.validate);
+  const Metrics fitted = fit_to_held_out(comm_, model_, dataset_, held_);
+  for (const auto& [name, value] : fitted.values) progress_.best.values[name] = value;
+  if (progress_.best_step == 0) progress_.best.queries = fitted.queries;
+}
+
 void Trainer::rejoin() {
-  sampler_.reset();
   krein::rejoin(dataset_, held_);
   question_.queries.clear();
   progress_.has_rejoined = true;
-  step_.dataset_changed();
-  make_sampler();
+  for (Tower& tower : model_.towers.all) tower.dataset_changed();
+  for (const auto& backend : backends_) backend->dataset_changed();
 }
 
 void Trainer::copy_best(bool save) {
-  const Tensors weights = weights_of(step_.tensors());
+  if (best_weights_.empty()) return;
+  const Tensors weights = weights_of(model_.towers.tensors());
   for (size_t i = 0; i < best_weights_.size(); ++i) {
     save ? best_weights_[i].copy_from(weights[i].rows) : weights[i].rows.copy_from(best_weights_[i]);
   }
-  step_.refresh();
+  if (!save) weights_changed();
 }
 
 Index Trainer::select() {
-  if (progress_.has_rejoined || progress_.best_step == 0) return progress_.step;
-  copy_best(false);
-  return progress_.best_step;
-}
-
-Matrix<float> Trainer::exposure() {
-  sampler_.reset();
-  if (settings_.walks()) return {dataset_.edges.rows(), 0};
-  return EdgeSampler(comm_, settings_, dataset_).exposure();
+  if (progress_.has_rejoined) return progress_.step;
+  const bool rolls_back = progress_.best_step > 0 && !best_weights_.empty();
+  if (rolls_back) copy_best(false);
+  calibrate();
+  return rolls_back ? progress_.best_step : progress_.step;
 }
 
 Tensors Trainer::tensors() {
-  Tensors tensors = step_.tensors();
+  synchronize();
+  Tensors tensors = model_.towers.tensors();
   const Tensors weights = weights_of(tensors);
   for (size_t i = 0; i < best_weights_.size(); ++i) {
-    tensors.push_back(
-        {"best/" + weights[i].name, best_weights_[i], false, weights[i].is_replicated, weights[i].first_row});
+    Tensor& best = tensors.emplace_back(weights[i]);
+    best.name.insert(0, "best/");
+    best.rows = best_weights_[i];
+    best.is_weight = false;
   }
   return tensors;
 }
@@ -171,7 +195,7 @@ Tensors Trainer::tensors() {
 void Trainer::restore(const Progress& progress) {
   if (progress.has_rejoined) rejoin();
   progress_ = progress;
-  step_.refresh();
+  weights_changed();
 }
 
 }  // namespace krein

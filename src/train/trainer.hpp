@@ -2,10 +2,11 @@
 
 #include <functional>
 
+#include "backend/backend.hpp"
 #include "eval/metrics.hpp"
+#include "run/model.hpp"
 #include "sample/batch.hpp"
 #include "train/schedule.hpp"
-#include "train/step.hpp"
 
 namespace krein {
 
@@ -41,22 +42,27 @@ struct Effort {
   double sample = 0;
   double compute = 0;
   double validate = 0;
+  double flops = 0;
   Traffic traffic;
 };
 
-/// Takes steps, validates, and decides when to stop.
+/// Whether training keeps a copy of the weights that validated best. A table that goes on to learn from the validation
+/// edges is never rolled back, which saves a second table.
+bool keeps_best(const Model& model);
+
+/// Takes a model's steps, validates, and decides when to stop.
 class Trainer {
  public:
-  /// If validation data is to rejoin the training, it moves from `held` into `dataset` on the way.
-  Trainer(const Comm& comm, const Settings& settings, Dataset& dataset, HeldOut& held, Similarity& similarity,
-          const Placement* placement = nullptr);
+  /// Gives the model its first weights. If validation data is to rejoin the training, it moves from `held` into
+  /// `dataset` on the way.
+  Trainer(const Comm& comm, Model& model, Dataset& dataset, HeldOut& held, const Placement* placement = nullptr);
 
   bool is_done() const { return progress_.step >= progress_.schedule.end; }
 
   /// One step; and the validation after it, with its report, if one is due. Collective.
   std::optional<Report> advance();
 
-  /// Puts back the weights that validated best, unless the last ones have learned from the validation data too.
+  /// Puts back the weights that validated best, and calibrates, unless the model has learned from that data too.
   /// Returns the step that they are from.
   Index select();
 
@@ -64,34 +70,36 @@ class Trainer {
   Votes& votes() { return votes_; }
 
   const Progress& progress() const { return progress_; }
-  const Effort& effort() const { return effort_; }
-  Step& step() { return step_; }
+  Effort effort() const;
 
-  /// See `Exposure`; no columns for walks. No step may follow. Collective.
-  Matrix<float> exposure();
+  /// To be called after writing to the model's weights.
+  void weights_changed();
 
   /// The whole state, with the best weights so far under "best/". To resume, fill these and call `restore`. Collective.
   Tensors tensors();
   void restore(const Progress& progress);
 
  private:
-  void make_sampler();
+  /// The sum over towers of the loss that `work(backend)` returns, for each of the tower's samples.
+  template <class Work>
+  double mean_loss(const Work& work);
+  void add_loss(double loss);
+
   void take_step();
+  void synchronize();
+  bool validates() const { return comm_.any(!question_.queries.empty()); }
   Metrics validate();
   void judge(const Metrics& valid);
+  void calibrate();
   void rejoin();
   void copy_best(bool save);
 
   Comm comm_;
-  const Settings& settings_;
+  Model& model_;
+  const Plan& plan_;
   Dataset& dataset_;
   HeldOut& held_;
-  Similarity& similarity_;
-  const Placement* placement_;
-  Dataset placed_;  ///< the edges in its numbering
-  Step step_;
-  std::unique_ptr<Sampler> sampler_;
-  Batch batch_;
+  std::vector<std::unique_ptr<Backend>> backends_;  ///< one for each tower
   Question question_;
   std::vector<Matrix<float>> best_weights_;  ///< one for each weight tensor, if they are kept
   Progress progress_;

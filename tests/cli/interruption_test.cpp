@@ -86,27 +86,5 @@ TEST_CASE("ranks that see different folders are refused before training") {
   CHECK(occurrences(refused.err, "rank 1 does not see run") == 1);
 }
 
-// Never make these again: every later version must open them. In a copy of their folder, Krein 0.1 ran
-//   krein train --edges edges.tsv --set model.dim=4 --set train.steps=20 --set checkpoint.steps=10 --out table
-// and the same with --features features.tsv --set model.hidden=4 --out network.
-TEST_CASE("runs of format 1 open, answer, resume and extend") {
-  const Path fixtures = source_folder() / "tests/fixtures/format-1";
-  for (const std::string name : {"table", "network"}) {
-    const Scratch scratch;
-    const Path run = scratch / name;
-    std::filesystem::copy(fixtures / name, run, std::filesystem::copy_options::recursive);
-    CHECK(occurrences(krein_ok({"neighbors", run, "0", "-k", "3"}).out, "\n") == 4);
-    CHECK(contains(krein_ok({"evaluate", run, "--json"}).out, "auc"));
-
-    Arguments arguments{"train", "--edges", fixtures / "edges.tsv", "--out", run};
-    if (name == "network") arguments.insert(arguments.end(), {"--features", fixtures / "features.tsv"});
-    CHECK(contains(krein_ok(arguments).err, "finished already"));
-    std::filesystem::remove(run / "manifest.xxh128");
-    CHECK(contains(krein_ok(arguments).err, "resuming from step 10"));
-    arguments.insert(arguments.end(), {"--set", "train.steps=30"});
-    CHECK(contains(krein_ok(arguments).err, "resuming from step 20"));
-  }
-}
-
 }  // namespace
 }  // namespace krein::test

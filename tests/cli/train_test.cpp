@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "model/feature_encoder.hpp"
 #include "run/folder.hpp"
 #include "run/model.hpp"
 #include "support/formulas.hpp"
@@ -78,8 +79,11 @@ TEST_CASE("changing the test nodes' edges and features changes no trained weight
     };
     const Model first = model("first", false);
     const Model second = model("second", true);
-    REQUIRE(first.layers.size() == second.layers.size());
-    for (size_t l = 0; l < first.layers.size(); ++l) CHECK((widened(first.layers[l]) == widened(second.layers[l])));
+    const auto layers = [](const Model& of) {
+      return dynamic_cast<const FeatureEncoder&>(*of.towers.all[0].encoder).layers();
+    };
+    REQUIRE(layers(first).size() == layers(second).size());
+    for (size_t l = 0; l < layers(first).size(); ++l) CHECK((widened(layers(first)[l]) == widened(layers(second)[l])));
     CHECK(first.similarity->lambda == second.similarity->lambda);
     CHECK((widened(first.outputs)[2] == widened(second.outputs)[2]));
     CHECK((widened(first.outputs)[0] != widened(second.outputs)[0]));

@@ -1,5 +1,5 @@
 #include "model/classifier.hpp"
-#include "model/gcn_encoder.hpp"
+#include "model/encoder.hpp"
 #include "solve/reference.hpp"
 
 namespace krein::test {
@@ -61,15 +61,16 @@ void check_descent(const std::vector<View<float>>& weights, const Loss& loss, co
 
 TEST_CASE("the convolution is Kipf and Welling's, forwards and backwards, from sparse or dense features") {
   const Graph graph = with_weights({kNodes, random_edges(kNodes, 40, 1)});
-  const Settings settings = settings_with(
-      {"model.hidden=[5]", "model.dropout=0", "model.input_dropout=0", "train.precision=float", "split.rejoin=true"});
+
   Dataset whole = graph.on(Comm());
   add_features(whole, kFeatures, false);
   const Matrix<float> pulls = random_matrix(kNodes, kWidth, Random(2));
   for (const bool sparse : {false, true}) {
     Dataset dataset = graph.on(world());
     add_features(dataset, kFeatures, sparse);
-    GcnEncoder encoder(world(), settings, dataset, {kWidth, 1});
+    const auto made = make_encoder(world(), {.name = "gcn", .hidden = {5}, .rate = 1e-2}, {kWidth, 1}, Manifold::kFlat);
+    Encoder& encoder = *made;
+    encoder.begin(dataset, nullptr);
     Tensors tensors;
     encoder.list_tensors(tensors);
     std::erase_if(tensors, [](const Tensor& tensor) { return !tensor.is_weight; });
@@ -96,14 +97,11 @@ TEST_CASE("the convolution is Kipf and Welling's, forwards and backwards, from s
     check_descent(
         {tensors[0].rows, tensors[1].rows},
         [&] { return std::inner_product(pulls.data, pulls.data + (kNodes * kWidth), reference().data, 0.0); },
-        [&] {
-          encoder.update({0, 1e-2, 0});
-        });
+        [&] { encoder.update(0, 1); });
   }
 }
 
 TEST_CASE("the label loss has the gradients of its value, for one label a node or several") {
-  const Settings settings = settings_with({"loss.label_weight=2", "sample.batch=40", "split.rejoin=false"});
   for (const bool multiple : {false, true}) {
     Dataset dataset = path(kNodes).on(world());
     dataset.labels.classes = {"a", "b", "c"};
@@ -112,7 +110,7 @@ TEST_CASE("the label loss has the gradients of its value, for one label a node o
       if (multiple && node % 3 == 0) dataset.labels.of_node.add(2);
       dataset.labels.of_node.end_row();
     }
-    LabelLoss term(world(), settings, dataset, kWidth);
+    LabelLoss term(world(), {.weight = 80, .batch = 40}, dataset, kWidth);
     const View<float> weights = term.weights().value();
     weights.slice({0, kWidth}).copy_from(random_matrix(kWidth, 3, Random(3)));
     const Matrix<float> vectors = random_matrix(kNodes, kWidth, Random(4));

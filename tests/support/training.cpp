@@ -3,8 +3,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "sample/edges.hpp"
-#include "sample/walks.hpp"
+#include "plan/plan.hpp"
+#include "sample/sampler.hpp"
 #include "support/world.hpp"
 
 namespace krein::test {
@@ -32,8 +32,13 @@ Settings plain_settings(const std::string& words) {
 }
 
 std::unique_ptr<Sampler> sampler_for(const Comm& comm, const Settings& settings, const Dataset& dataset) {
-  if (settings.walks()) return std::make_unique<WalkSampler>(comm, settings, dataset);
-  return std::make_unique<EdgeSampler>(comm, settings, dataset);
+  return make_sampler(comm, make_plan(settings).towers.front().sampler, dataset);
+}
+
+Vectors tensor_named(const Tensors& tensors, const std::string& name) {
+  const auto found = std::ranges::find(tensors, name, &Tensor::name);
+  REQUIRE(found != tensors.end());
+  return widened(found->rows);
 }
 
 void check_frequencies(std::vector<double> counts, const std::vector<double>& chances) {

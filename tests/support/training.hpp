@@ -5,7 +5,9 @@
 #include "core/parallel.hpp"
 #include "core/settings.hpp"
 #include "graph/dataset.hpp"
+#include "optim/update.hpp"
 #include "sample/batch.hpp"
+#include "support/formulas.hpp"
 
 namespace krein::test {
 
@@ -18,6 +20,8 @@ Assignments operator+(Assignments assignments, const std::string& words);
 Settings plain_settings(const std::string& words);
 
 std::unique_ptr<Sampler> sampler_for(const Comm& comm, const Settings& settings, const Dataset& dataset);
+
+Vectors tensor_named(const Tensors& tensors, const std::string& name);
 
 /// Gives the rank this many threads until the end of its scope.
 class Threads {

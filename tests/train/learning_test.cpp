@@ -22,9 +22,9 @@ struct Trained {
   Settings settings;
   Dataset dataset;
   HeldOut held = split_dataset(world(), split_spec(settings), dataset);
-  std::unique_ptr<Similarity> similarity = make_similarity(similarity_spec(settings.model));
-  std::optional<Placement> placement = choose_placement(world(), settings, dataset);
-  Trainer trainer{world(), settings, dataset, held, *similarity, placement ? &*placement : nullptr};
+  Model model{world(), settings};
+  std::optional<Placement> placement = choose_placement(world(), model, dataset);
+  Trainer trainer{world(), model, dataset, held, placement ? &*placement : nullptr};
   std::vector<Report> reports;
 
   Trained(const std::string& words, Dataset graph) : settings(plain_settings(words)), dataset(std::move(graph)) {
@@ -35,9 +35,9 @@ struct Trained {
   }
 
   double metric(Role role, const std::string& name = "auc") {
-    const Embedding embedding =
-        embedding_of(settings, *similarity, dataset.nodes.partition, trainer.step().encoder().encode_owned());
-    return measure(world(), embedding, question_for(world(), settings, dataset, held, role, 1000)).values.at(name);
+    const Embedding embedding = model.embedding(dataset.nodes.partition, model.towers.encode_owned());
+    return measure(world(), embedding, question_for(world(), model.plan.protocol, dataset, held, role, 1000))
+        .values.at(name);
   }
 };
 

@@ -6,7 +6,7 @@
 #include "support/graphs.hpp"
 #include "support/inputs.hpp"
 #include "support/training.hpp"
-#include "train/step.hpp"
+#include "backend/step.hpp"
 
 namespace krein::test {
 namespace {
@@ -18,7 +18,7 @@ Dataset graph(const Comm& comm) {
 }
 
 std::string refusal_of(const std::string& words, Headroom room) {
-  return failure_of([&] { require_memory(world(), plain_settings(words), graph(world()), room); });
+  return failure_of([&] { require_memory(world(), Model(world(), plain_settings(words)), graph(world()), room); });
 }
 
 TEST_CASE("the estimate covers the tensors that a step allocates, and not many times over") {
@@ -26,11 +26,11 @@ TEST_CASE("the estimate covers the tensors that a step allocates, and not many t
   for (const std::string words : {"model.dim=500", "model.dim=300 model.similarity=kl model.context=true",
                                   "model.encoder=mlp model.hidden=[900,900]"}) {
     const Settings settings = plain_settings(words);
-    const auto similarity = make_similarity(similarity_spec(settings.model));
+    Model model(world(), settings);
     double bytes = 0;
-    Step step(world(), settings, dataset, *similarity);
-    for (const Tensor& tensor : step.tensors()) bytes += static_cast<double>(tensor.rows.flat().size_bytes());
-    const double estimate = training_footprint(world(), settings, dataset).total();
+    model.towers.all.front().begin(dataset);
+    for (const Tensor& tensor : model.towers.tensors()) bytes += static_cast<double>(tensor.rows.flat().size_bytes());
+    const double estimate = training_footprint(world(), model, dataset).total();
     CHECK(estimate > bytes);
     CHECK(estimate < (*settings.model.encoder == "table" ? 1.7 : 4.5) * bytes);
   }
@@ -46,7 +46,9 @@ TEST_CASE("the ranks of a host share its room, and each has its own address spac
 
 TEST_CASE("a refusal says how many ranks would do, or that no number would") {
   const Settings settings = plain_settings("model.dim=10000");
-  const std::string message = failure_of([&] { require_memory(Comm(), settings, graph(Comm()), {20e6, INFINITY}); });
+  const std::string message = failure_of([&] {
+    require_memory(Comm(), Model(Comm(), settings), graph(Comm()), {20e6, INFINITY});
+  });
   CHECK_SAYS(message, "About 3 ranks would do");
   CHECK_SAYS(refusal_of("model.encoder=mlp model.hidden=[65536,65536]", {16e9, INFINITY}), "More ranks would not help");
 }

@@ -4,8 +4,11 @@
 #include "eval/format.hpp"
 #include "io/file.hpp"
 #include "io/hdf5.hpp"
+#include "model/feature_encoder.hpp"
 #include "run/folder.hpp"
 #include "support/graphs.hpp"
+#include "support/inputs.hpp"
+#include "support/training.hpp"
 #include "support/world.hpp"
 #include "train/pipeline.hpp"
 #include "train/stop.hpp"
@@ -34,7 +37,7 @@ struct Command {
     for (Node node = kNodes; node < nodes; ++node) edges.push_back({node, node % 7});
     Dataset dataset = make_dataset(comm, nodes, edges);
     const Settings settings = settings_with(words);
-    if (settings.model.encoder.is("mlp")) add_features(dataset, 9, settings.data.scaling.is("tfidf"));
+    if (settings.model.encoder.is_set()) add_features(dataset, 9, settings.data.scaling.is("tfidf"));
     return train(comm, settings, std::move(dataset), folder);
   }
 
@@ -104,7 +107,8 @@ TEST_CASE("a run that is stopped after every step ends as an unbroken one does")
   for (const Command& command :
        {table().with(rejoins), placed_table().with(rejoins),
         table().with({"split.kind=edges", "model.similarity=sips"}), table().with({"model.similarity=lorentz"}),
-        table().with({"method=deepwalk", "sample.batch=20"}),
+        table().with({"method=deepwalk"}), table().with(rejoins).with({"model.encoder=hybrid", "model.hidden=8"}),
+        network().with({"model.own_vectors=all"}),
         network().with({"split.kind=nodes", "validate.every=1", "validate.patience=1", "train.rate=0.3"}),
         network().with(rejoins).with({"data.scaling=tfidf"})}) {
     INFO(command.words.back());
@@ -145,8 +149,10 @@ TEST_CASE("a finished run gives its results again, and only a larger budget chan
 
     const Command longer = command.with({"train.steps=16"});
     longer.take_steps(paths.folder, 2);
-    CHECK(contains(failure_of([&] { load_run(world(), paths.folder); }), "has not finished"));
+    CHECK(widened(gathered(world(), load_run(world(), paths.folder).outputs)) ==
+          widened(gathered(world(), first.model.outputs)));
     longer.with({"train.steps=auto"}).run(paths.folder);
+    CHECK(!exists(paths.previous().folder));
     command.run(scratch / "twin");
     CHECK(largest_difference(paths.folder, scratch / "twin") > 0);
     longer.run(scratch / "twin");
@@ -155,6 +161,48 @@ TEST_CASE("a finished run gives its results again, and only a larger budget chan
     REQUIRE(rows.size() == 9);
     for (Index i = 0; i < 8; ++i) CHECK(rows[i].at("step") == 2 * (i + 1));
     CHECK(rows[4].at("rate") > rows[3].at("rate"));
+  }
+}
+
+TEST_CASE("a budget may be lowered to any step that has not been passed") {
+  const Scratch scratch;
+  const Command endless = table().with({"train.steps=1000"});
+  endless.take_steps(scratch.path(), 3);
+  CHECK(contains(failure_of([&] { load_run(world(), scratch.path()); }), "has not finished"));
+  CHECK(contains(endless.with({"train.steps=2"}).failure(scratch.path()), "step 3 has been taken"));
+  endless.with({"train.steps=5"}).run(scratch.path());
+  CHECK(metrics_of(scratch.path()).back().at("step") == 5);
+}
+
+TEST_CASE("a failure after the last step loses no step") {
+  const Scratch scratch;
+  const RunPaths paths{scratch / "run"};
+  table().run(scratch / "unbroken");
+  table().take_steps(paths.folder, 1);
+  world().on_root([&] { create_directories(paths.embeddings() / "in the way"); });
+  CHECK(contains(table().failure(paths.folder), "embeddings.h5"));
+  CHECK(exists(paths.checkpoints() / "0002-step-8.xxh128"));
+  world().barrier();
+  world().on_root([&] { remove_all(paths.embeddings()); });
+  table().run(paths.folder);
+  CHECK(same_results(scratch / "unbroken", paths.folder));
+}
+
+TEST_CASE("a setting that the plan would ignore or override is refused, and the plan's record is not") {
+  for (const auto& [word, reason] : std::vector<std::pair<std::string, std::string>>{
+           {"loss.kind=ranking loss.negative_weight=2", "loss.negative_weight: 2 would have no effect"},
+           {"method=deepwalk sample.batch=20", "whole groups"},
+           {"train.passes=2", "train.steps is given too"},
+           {"model.similarity=poincare train.precision=bf16", "always in float"},
+           {"walk.window=3", "have a window"},
+           {"hybrid.dim=2", "not hybrid"},
+           {"method=eigenmaps", "takes no steps"}}) {
+    CHECK_SAYS(table().with(Words() + word).failure({}), reason);
+  }
+  for (const Command& command : {network(), table().with({"method=deepwalk"}), Command{{"method=eigenmaps"}}}) {
+    Dataset dataset = make_dataset(world(), kNodes, random_edges(kNodes, 200, 1));
+    add_features(dataset, 9, false);
+    CHECK_NOTHROW(train(world(), command.run({}).model.settings, std::move(dataset)));
   }
 }
 
@@ -254,7 +302,7 @@ TEST_CASE("a warm start begins from the old model, and can hold its vectors fixe
         dataset.features.sparse.end_row();
       }
       const Model model = train(world(), settings_with(words), std::move(dataset), folder).model;
-      CHECK(model.layers[0].rows < 100);
+      CHECK(dynamic_cast<const FeatureEncoder&>(*model.towers.all[0].encoder).layers()[0].rows < 100);
       return model.scaling.columns;
     };
     const Buffer<Node> known = run(scratch / "old", kNodes, network().words);

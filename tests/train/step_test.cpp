@@ -1,4 +1,4 @@
-#include "train/step.hpp"
+#include "backend/step.hpp"
 
 #include <cmath>
 
@@ -18,8 +18,8 @@ constexpr Index kFeatures = 11;
 struct Learner {
   Settings settings;
   Dataset dataset;
-  std::unique_ptr<Similarity> similarity = make_similarity(similarity_spec(settings.model));
-  Step step;
+  Tower tower;
+  Step step{tower};
 
   static Dataset graph(const Comm& comm, bool sparse) {
     Dataset dataset = make_dataset(comm, kNodes, random_edges(kNodes, 80, 1));
@@ -28,17 +28,20 @@ struct Learner {
   }
 
   Learner(const Comm& comm, const std::string& words, bool sparse)
-      : settings(plain_settings(words)), dataset(graph(comm, sparse)), step(comm, settings, dataset, *similarity) {}
-
-  Vectors tensor(const std::string& name) {
-    const Tensors tensors = step.tensors();
-    const auto found = std::ranges::find(tensors, name, &Tensor::name);
-    REQUIRE(found != tensors.end());
-    return widened(found->rows);
+      : settings(plain_settings(words)), dataset(graph(comm, sparse)), tower(comm, make_plan(settings).towers.front()) {
+    tower.begin(dataset);
   }
 
+  Tensors tensors() const {
+    Tensors all;
+    tower.list_tensors(all);
+    return all;
+  }
+
+  Vectors tensor(const std::string& name) const { return tensor_named(tensors(), name); }
+
   /// After one step, Adam's mean is a known multiple of the gradient.
-  Vectors first_gradient(const std::string& name) {
+  Vectors first_gradient(const std::string& name) const {
     Vectors gradient = tensor(name + "_mean");
     for (Vector& row : gradient) {
       for (double& value : row) value /= 1 - kernel::AdamStep::kBeta1;
@@ -65,7 +68,7 @@ TEST_CASE("a step's gradient is that of the whole formula, with and without cont
       INFO(words, ", sparse ", sparse);
       Learner learner(Comm(), "model.encoder=mlp model.hidden=[6] model.similarity=wips " + words, sparse);
       // Biases start at zero, which would leave a node without features on the ReLU's corner.
-      for (float& bias : learner.step.tensors().front().rows.row(kFeatures)) bias = 0.1F;
+      for (float& bias : learner.tensors().front().rows.row(kFeatures)) bias = 0.1F;
       std::vector<Vectors> layers{learner.tensor("layer0"), learner.tensor("layer1")};
       Vectors lambda = learner.tensor("lambda");
       const Vectors x = widened(Learner::graph(Comm(), false).features.dense);
@@ -90,6 +93,21 @@ TEST_CASE("a step's gradient is that of the whole formula, with and without cont
       CHECK(gradient_error(lambda, learner.first_gradient("lambda"), formula) < 1e-3);
     }
   }
+}
+
+TEST_CASE("a sum gives vectors of their own to the nodes that lack features, and to no others") {
+  Learner learner(Comm(), "model.encoder=linear model.own_vectors=missing", false);
+  learner.dataset.features.is_missing.assign(kNodes, 0);
+  for (Index node = 0; node < kNodes; node += 2) learner.dataset.features.is_missing[node] = 1;
+  learner.tower.begin(learner.dataset);
+  for (Index step = 0; step < 10; ++step) {
+    const Batch batch = three_blocks(learner, step);
+    learner.step.gradient(step, batch);
+    learner.step.update(step, 1);
+  }
+  const Vectors by_features = widened(learner.tower.encoder->infer(learner.dataset.features, nullptr));
+  const Vectors outputs = widened(learner.tower.finish());
+  for (Index node = 0; node < kNodes; ++node) CHECK((outputs[node] == by_features[node]) == (node % 2 == 1));
 }
 
 TEST_CASE("a table's first step moves each row against its summed gradient, and no other row") {
@@ -138,7 +156,7 @@ void check_against_one_process(const std::string& words, bool sparse) {
     CHECK(world().sum(spread.step.gradient(step, mine)) == doctest::Approx(losses[step]).epsilon(1e-4));
     spread.step.update(step, 1);
   }
-  for (const Tensor& tensor : spread.step.tensors()) {
+  for (const Tensor& tensor : spread.tensors()) {
     INFO(tensor.name);
     const Matrix<float> all = gathered(world(), tensor.rows);
     const Index rows = tensor.is_replicated ? tensor.rows.rows : all.rows;
@@ -151,6 +169,7 @@ TEST_CASE("ranks and threads that share a batch end where one process does, and 
   for (const std::string method : {"method=link ", "method=deepwalk model.context=true "}) {
     for (const bool sparse : {false, true}) {
       check_against_one_process(method + "model.encoder=linear model.similarity=sips", sparse);
+      check_against_one_process(method + "model.encoder=gcn model.hidden=[5] model.own_vectors=all", sparse);
       check_against_one_process(
           method +
               "model.encoder=mlp model.hidden=[9,5] model.similarity=wips model.dropout=0.3 model.input_dropout=0.2",

@@ -1,0 +1,80 @@
+#include "model/convolved.hpp"
+
+namespace krein {
+
+void Convolved::add_footprint(const Workload& work, Footprint& need) const {
+  // A node brings in its neighbours: their sparse features into its smoothed row, and their activations into a step.
+  const Dataset& dataset = work.dataset;
+  const double reach = 1 + (real(comm_.sum(dataset.edges.entries())) / real(dataset.nodes.total()));
+  const double column = Footprint::kNumber * real(dataset.nodes.owned().size());
+  need.model +=
+      (3 * bytes_of(dataset.edges)) + (column * real(shape_.columns())) +
+      std::min(reach * need.features, (dataset.features.is_sparse ? 2 : 1) * column * real(dataset.features.dim));
+  inner_->add_footprint({dataset, work.slots * reach, work.keeps_best}, need);
+}
+
+void Convolved::begin(const Dataset& dataset, const Placement* /*placement*/) {
+  dataset_ = &dataset;
+  smoothed_.nodes.partition = dataset.nodes.partition;
+  smoothed_.roles = dataset.roles;
+  edges_changed();
+  inner_->begin(smoothed_, nullptr);
+  nodes_ = std::make_unique<BatchNodes>(comm_, dataset.nodes.partition, shape_);
+  messages_.resize(0, shape_.columns());
+}
+
+void Convolved::edges_changed() {
+  convolution_ = std::make_unique<Convolution>(comm_, *dataset_);
+  smoothed_.features = (*convolution_)(dataset_->features);
+}
+
+Matrix<float> Convolved::finish() {
+  const std::unique_ptr<Convolution> spent = std::move(convolution_);
+  Matrix<float> outputs = (*spent)(inner_->finish());
+  smoothed_.features = Features();
+  owned_ = {};
+  return outputs;
+}
+
+/// A node without edges keeps its own row under S.
+Matrix<float> Convolved::infer(const Features& features, Convolution* graph) const {
+  return graph == nullptr ? inner_->infer(features, nullptr) : (*graph)(inner_->infer((*graph)(features), graph));
+}
+
+void Convolved::list_sources() {
+  distinct_.reset(filter_.entries());
+  for (Index entry = 0; entry < filter_.entries(); ++entry)
+    filter_.columns[entry] = static_cast<Node>(distinct_.add(filter_.columns[entry], entry));
+  sources_.resize(distinct_.size());
+  for (Index source = 0; source < distinct_.size(); ++source) sources_[source] = distinct_.key(source);
+}
+
+void Convolved::forward(Index step, std::span<const Node> slots, std::span<const float*> rows) {
+  nodes_->collect(slots);
+  nodes_->fetch(convolution_->filter(), filter_);
+  list_sources();
+
+  source_rows_.resize(sources_.size());
+  inner_->forward(step, sources_, source_rows_);
+  messages_.resize(std::ssize(sources_), messages_.cols);
+  parallel_for(messages_.rows,
+               [&](Index i, int /*thread*/) { std::copy_n(source_rows_[i], messages_.cols, &messages_(i, 0)); });
+  outputs_.resize(nodes_->size(), messages_.cols);
+  parallel_ranges(outputs_.rows, [&](Range range, int /*thread*/) {
+    kernel::sparse_product(kernel::view_of(filter_).slice(range), messages_, outputs_.slice(range));
+  });
+  nodes_->point(outputs_, rows);
+}
+
+void Convolved::backward(View<const float> d_rows) {
+  nodes_->sum(d_rows, outputs_);
+  messages_.fill(0);
+  constexpr Index kLine = 16;  // threads take whole cache lines of every row
+  parallel_ranges(divide_up(messages_.cols, kLine), [&](Range lines, int /*thread*/) {
+    const Range columns = Range{0, messages_.cols} & Range{lines.begin * kLine, lines.end * kLine};
+    kernel::add_transposed_product(kernel::view_of(filter_), outputs_.columns(columns), messages_.columns(columns));
+  });
+  inner_->backward(messages_);
+}
+
+}  // namespace krein

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/footprint.hpp"
+#include "graph/dataset.hpp"
+#include "sample/batch.hpp"
+#include "sample/spec.hpp"
+
+namespace krein {
+
+class Placement;
+
+// All are collective.
+
+/// The edges and roles that a sampler is to draw from, where they are not the dataset's: in a placement's numbering, or
+/// with the weights of sample/strength.hpp.
+std::optional<Dataset> drawn_graph(const Comm& comm, const SamplerSpec& spec, const Dataset& dataset,
+                                   const Placement* placement = nullptr);
+
+/// The graph stays in use.
+std::unique_ptr<Sampler> make_sampler(const Comm& comm, const SamplerSpec& spec, const Dataset& graph);
+
+void add_sampler_footprint(const Comm& comm, const SamplerSpec& spec, const Dataset& dataset, Footprint& need);
+
+}  // namespace krein

@@ -1,0 +1,48 @@
+#include "train/calibration.hpp"
+
+#include "core/log.hpp"
+
+namespace krein {
+namespace {
+
+/// Halves or doubles the first tower's share for as long as that ranks the held-out edges better. At the least share
+/// it only orders what the other knows nothing of, which are the new nodes.
+Metrics choose_share(const Comm& comm, Model& model, const Embedding& embedding, const Question& question) {
+  constexpr float kLeast = 1.0F / 64;
+  constexpr float kMost = 8;
+  float& share = model.towers.shares(0, 0);
+  const auto measure_at = [&](float value) {
+    share = value;
+    model.towers.refresh();
+    return measure(comm, embedding, question);
+  };
+  const float first = share;
+  float chosen = first;
+  Metrics best = measure_at(first);
+  if (!best.values.contains(model.plan.validation.metric)) return {};
+  for (const float factor : {0.5F, 2.0F}) {
+    while (chosen * factor >= kLeast && chosen * factor <= kMost) {
+      Metrics next = measure_at(chosen * factor);
+      if (!Metrics::is_better(model.plan.validation.metric, next, best)) break;
+      best = std::move(next);
+      chosen *= factor;
+    }
+    if (chosen != first) break;
+  }
+  share = chosen;
+  model.towers.refresh();
+  note("hybrid: the network's score counts {:g} times the table's", share);
+  return best;
+}
+
+}  // namespace
+
+Metrics fit_to_held_out(const Comm& comm, Model& model, const Dataset& dataset, const HeldOut& held) {
+  const Plan& plan = model.plan;
+  if (!model.towers.are_several()) return {};
+  const Embedding embedding = model.embedding(dataset.nodes.partition, model.towers.encode_owned());
+  return choose_share(comm, model, embedding,
+                      question_for(comm, plan.protocol, dataset, held, Role::kValid, plan.validation.queries));
+}
+
+}  // namespace krein
