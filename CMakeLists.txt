@@ -3,6 +3,8 @@ project(Krein VERSION 0.1.0 DESCRIPTION "A distributed graph-embedding trainer" 
 
 option(KREIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KREIN_BUILD_FUZZER "Build the libFuzzer target of the readers; tools/fuzz.sh does" OFF)
+option(KREIN_BUILD_PYTHON "Build the Python module; pip does" OFF)
+set(KREIN_WITH_MPI ON CACHE STRING "Whether to run on several ranks: ON, OFF, or AUTO if MPI is installed")
 option(KREIN_WITH_ONEDNN "Multiply matrices with oneDNN if it is installed; Eigen is several times slower" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -13,7 +15,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
-find_package(CLI11 CONFIG REQUIRED)
+find_package(CLI11 2.1 CONFIG REQUIRED)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "Krein needs GCC 12 or later; docs/install.md shows how to get it from conda-forge")
+endif()
 
 # What the library, the program and the tests all compile with.
 add_library(krein_internal INTERFACE)
@@ -42,7 +47,12 @@ add_library(krein STATIC ${library_sources})
 add_library(Krein::krein ALIAS krein)
 # Fit for a shared object such as the Python module, where hidden symbols are called as directly as in a program.
 set_target_properties(krein PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_link_libraries(krein PRIVATE $<BUILD_INTERFACE:krein_internal> ${KREIN_LIBRARIES} INTERFACE MPI::MPI_CXX)
+target_link_libraries(krein PRIVATE $<BUILD_INTERFACE:krein_internal> ${KREIN_LIBRARIES} INTERFACE ${KREIN_MPI})
+if(NOT KREIN_MPI)
+  message(STATUS "Building without MPI: Krein will run as one process")
+  target_include_directories(krein BEFORE PRIVATE src/comm/serial)
+  target_compile_definitions(krein PUBLIC KREIN_WITHOUT_MPI)
+endif()
 target_include_directories(krein INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(krein INTERFACE cxx_std_20)
@@ -55,15 +65,24 @@ add_executable(krein_program ${program_sources})
 set_target_properties(krein_program PROPERTIES OUTPUT_NAME krein)
 target_link_libraries(krein_program PRIVATE krein krein_internal CLI11::CLI11)
 
-# Where `krein report` finds its Python, in an installation and here.
+# Where `krein report` finds the Python package: in an installation, and here through links to its files.
 file(RELATIVE_PATH data_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/krein")
 set_source_files_properties(src/cli/report.cpp PROPERTIES COMPILE_DEFINITIONS "KREIN_DATA_FROM_BIN=\"${data_from_bin}\"")
-file(CREATE_LINK "${PROJECT_SOURCE_DIR}/tools/make_report.py" "${PROJECT_BINARY_DIR}/make_report.py" SYMBOLIC)
+file(GLOB package_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" python/krein/*.py python/krein/_report)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/python/krein")
+foreach(name IN LISTS package_files)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${name}" "${PROJECT_BINARY_DIR}/${name}" SYMBOLIC)
+endforeach()
 
+if(KREIN_BUILD_PYTHON)
+  include(cmake/Python.cmake)
+endif()
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)
 endif()
-if(KREIN_BUILD_TESTS)
+if(KREIN_BUILD_TESTS AND NOT KREIN_MPI)
+  message(STATUS "The C++ tests run on several ranks, and are not built without MPI")
+elseif(KREIN_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_executable(krein_time_api tools/bench/sweep/time_api.cpp)

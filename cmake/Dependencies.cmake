@@ -1,21 +1,33 @@
 # Finds what the library links to, as KREIN_LIBRARIES. The installed CMake package reads this file too.
 # Their Debian packages are listed in debian-libraries.txt, and their conda-forge ones in ../environment.yml.
 set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
+set(KREIN_MPI "")
+if(KREIN_WITH_MPI STREQUAL "AUTO")
+  find_package(MPI COMPONENTS CXX)
+elseif(KREIN_WITH_MPI)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+endif()
+if(KREIN_WITH_MPI AND MPI_CXX_FOUND)
+  set(KREIN_MPI MPI::MPI_CXX)
+endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(TBB CONFIG REQUIRED)
-find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(TBB 2021 CONFIG REQUIRED)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
-find_package(fmt CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
+find_package(fmt 9 CONFIG REQUIRED)
+find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+# These two call a later release incompatible, so they cannot be asked for a version.
+if(Eigen3_VERSION VERSION_LESS 3.4 OR yaml-cpp_VERSION VERSION_LESS 0.7)
+  message(FATAL_ERROR "Krein needs Eigen 3.4 and yaml-cpp 0.7 or later, and found ${Eigen3_VERSION} and ${yaml-cpp_VERSION}")
+endif()
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 include("${CMAKE_CURRENT_LIST_DIR}/Readers.cmake")
 
 set(KREIN_LIBRARIES
-    MPI::MPI_CXX HDF5::HDF5 ${KREIN_READER_LIBRARIES} Eigen3::Eigen
+    ${KREIN_MPI} HDF5::HDF5 ${KREIN_READER_LIBRARIES} Eigen3::Eigen
     PkgConfig::highway PkgConfig::xxhash OpenMP::OpenMP_CXX TBB::tbb fmt::fmt)
 if(TARGET yaml-cpp::yaml-cpp)
   list(APPEND KREIN_LIBRARIES yaml-cpp::yaml-cpp)

@@ -4,9 +4,8 @@ include(CMakePackageConfigHelpers)
 set(data "${CMAKE_INSTALL_DATADIR}/krein")
 set_target_properties(krein_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS krein_program COMPONENT program)
-install(DIRECTORY configs launch tools/report DESTINATION "${data}" COMPONENT program
+install(DIRECTORY configs launch python/krein/_report DESTINATION "${data}" COMPONENT program
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
-install(FILES tools/make_report.py DESTINATION "${data}" COMPONENT program)
 install(FILES tools/completion.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME krein
         COMPONENT program)
 install(DIRECTORY docs/ DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/krein" COMPONENT program)
@@ -21,6 +20,7 @@ install(FILES cmake/Dependencies.cmake cmake/Readers.cmake "${PROJECT_BINARY_DIR
               "${PROJECT_BINARY_DIR}/KreinConfigVersion.cmake" DESTINATION "${package}" COMPONENT library)
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_COMPONENTS_ALL program library)
 set(CPACK_PACKAGE_CONTACT "The Krein authors")
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
 set(CPACK_STRIP_FILES ON)

@@ -4,8 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/environment.sh
 
+use_python_module
 tools/build.sh
 ctest --test-dir build/release --output-on-failure --no-tests=error
-
-use_python tests/python/requirements.txt
 KREIN=$PWD/build/release/krein pytest -q -p no:cacheprovider tests/python

@@ -48,21 +48,24 @@ class Ids {
   std::shared_ptr<const void> owner_;
 };
 
-/// Edges or pairs, as columns. All but the first two may be empty.
+/// Edges or pairs, as columns. The weights and the times may be empty.
 struct EdgeArrays {
   Ids sources;
   Ids targets;
   std::span<const float> weights;
   std::span<const double> times;
+  bool directed = false;  ///< as a file may say of itself; the settings override both
+  bool bipartite = false;
 };
 
-/// Rows of `dim` numbers, end to end, or sparse rows as in SciPy's CSR.
+/// Rows of `dim` numbers, end to end, or sparse rows as in SciPy's CSR. NaN is a missing value.
 struct FeatureArrays {
   Ids ids;  ///< one for each row; new nodes without edges need none
   std::size_t dim = 0;
   std::span<const float> values;
   std::span<const std::int64_t> offsets;  ///< rows + 1 if sparse
   std::span<const std::int64_t> columns;  ///< ascending in each row
+  std::vector<std::string> names;         ///< of the columns, if they have any
 };
 
 /// Node `ids[i]` has the label `labels[i]`. A node may be listed with several.
@@ -80,8 +83,9 @@ struct GraphInput {
   Source<EdgeArrays> edges;
   Source<FeatureArrays> features;
   Source<LabelArrays> labels;
-  Source<Ids> nodes;                  ///< further nodes, which need no edges
-  std::filesystem::path config;       ///< a YAML file of settings, which may name the files above
+  Source<Ids> nodes;             ///< further nodes, which need no edges; in a bipartite graph an array lists sources
+  Ids target_nodes;              ///< and these the targets
+  std::filesystem::path config;  ///< a YAML file of settings, which may name the files above
   std::vector<std::string> settings;  ///< each a `key=value` that overrides it
 };
 

@@ -73,6 +73,13 @@ struct Context {
 /// Every setting, with its default and meaning, in Markdown.
 std::string settings_reference();
 
+/// The settings of this input, checked, with "auto" for what is left to the data. Not collective.
+SettingValues settings_of(const GraphInput& graph);
+
+/// Which columns of a caller's table make its edges, by the rules for a file with this header and by the settings of
+/// `graph`. Not collective.
+EdgeColumns edge_columns(const std::vector<TableColumn>& columns, const GraphInput& graph);
+
 /// The values of `ExportRequest::format`, for help texts.
 std::string export_formats();
 
@@ -119,8 +126,9 @@ class Run {
   std::size_t first() const;    ///< the place of this rank's first node among all
   Ids ids() const;              ///< of this rank's nodes
   NumberRows own_vectors() const;
+  LabelScores own_labels() const;  ///< as a supervised model predicts them
 
-  std::string settings() const;              ///< with every choice made, as config.yaml
+  SettingValues settings() const;            ///< with every choice made
   std::string estimand() const;              ///< what scores estimate: "probability", "count" or nothing
   std::vector<Measurement> metrics() const;  ///< as training ended
 
@@ -132,6 +140,9 @@ class Run {
   Measurement evaluate(const EvaluateRequest& request) const;
   EmbedResult embed_nodes(const EmbedRequest& request) const;
   void export_vectors(const ExportRequest& request) const;
+
+  /// Writes all that queries need to a new or empty folder, for `load`. Training cannot go on from there.
+  void save(const std::filesystem::path& folder) const;
 
   // Short forms of the calls above, on standard containers.
 

@@ -43,7 +43,26 @@ struct Measurement {
 /// Predicted labels.
 struct LabelScores {
   std::vector<std::string> classes;
-  NumberRows scores;  ///< nodes x classes
+  NumberRows scores;                  ///< nodes x classes
+  std::vector<std::int64_t> offsets;  ///< node i has the classes `predicted[offsets[i]]` up to the next node's
+  std::vector<std::int64_t> predicted;
+};
+
+/// The value of each setting, as text.
+using SettingValues = std::map<std::string, std::string>;
+
+struct TableColumn {
+  std::string name;
+  bool holds_numbers = false;
+};
+
+/// Places among the columns of a table.
+struct EdgeColumns {
+  std::int64_t source = 0;
+  std::int64_t target = 1;
+  std::optional<std::int64_t> weight;
+  std::optional<std::int64_t> time;
+  bool bipartite = false;  ///< whether the names say so, as `user` and `item` do
 };
 
 struct TrainRequest {
@@ -76,6 +95,7 @@ struct PropagateRequest {
 
 struct PropagateResult {
   Ids ids;
+  std::size_t sources = 0;  ///< how many of them come before the targets of a bipartite graph, or else all
   LabelScores labels;
   std::vector<Measurement> metrics;  ///< the `accuracy` on so many `nodes`, for each set of held-out labels
 };
@@ -125,6 +145,7 @@ struct NeighborsResult {
 struct ScoreRequest {
   Source<EdgeArrays> pairs;
   std::string by;
+  bool estimates = true;  ///< whether the result is to have them
 };
 
 struct ScoreResult {

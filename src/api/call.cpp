@@ -1,6 +1,7 @@
 #include "api/call.hpp"
 
 #include "comm/job.hpp"
+#include "config/field.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "query/input.hpp"
@@ -66,37 +67,32 @@ Call::Call(const Context& context) : comm(*context.comm), within_(surroundings_o
 
 Call::Call(const Context& context, const GraphInput& graph, const Path& out) : Call(context) {
   graph_ = &graph;
-  std::string arrays;
-  const auto name = [&](const std::string& part, const auto& source) {
-    if (source.index() != 0) arrays += part;
-    if (source.index() == 0 && query::is_given(source))
-      assignments.push_back({"data." + part, {std::get<Path>(source).string()}, "--" + part, {}});
-  };
   comm.agree([&] {
-    if (!graph.config.empty()) assignments = config::read_yaml(graph.config);
+    assignments = assignments_of(graph);
     if (!context.device.empty())
       assignments.insert(assignments.begin(), {"device", {context.device}, "the context", {}});
-    for (const std::string& text : graph.settings) assignments.push_back(config::parse_option(text));
-    name("edges", graph.edges);
-    name("features", graph.features);
-    name("labels", graph.labels);
-    name("nodes", graph.nodes);
     settings = config::make_settings(assignments);
   });
-  require_same(comm, arrays, "parts of the graph as arrays, if only empty ones");
+  require_same(
+      comm,
+      fmt::format("{}{}{}{}", graph.edges.index(), graph.features.index(), graph.labels.index(), graph.nodes.index()),
+      "parts of the graph as arrays, if only empty ones");
   require_same(comm, out.string() + config::to_yaml(settings), "folder and settings");
   if (settings.threads.is_set()) set_thread_count(static_cast<int>(*settings.threads));
 }
 
 Dataset Call::load(Settings& chosen, io::EdgeCounts* counts) const {
   const auto* edges = std::get_if<EdgeArrays>(&graph_->edges);
-  if (edges == nullptr) {
-    if (graph_->features.index() + graph_->labels.index() + graph_->nodes.index() > 0)
-      fail("the edges are in a file, so the features, labels and nodes must be in files too");
+  if (edges == nullptr && graph_->nodes.index() != 0) fail("the edges are in a file, so a list of nodes must be too");
+  if (edges == nullptr && (chosen.data.edges.empty() || graph_->features.index() + graph_->labels.index() == 0))
     return io::load_dataset(comm, chosen, counts);
-  }
   query::GraphViews arrays;
-  arrays.take(*edges);
+  if (edges != nullptr) {
+    arrays.take(*edges);
+    arrays.target_nodes = arrays.view(graph_->target_nodes);
+    if (comm.any(edges->bipartite)) chosen.data.bipartite.otherwise(true);
+    if (comm.any(edges->directed) && !chosen.data.bipartite.is(true)) chosen.data.directed.otherwise(true);
+  }
   if (const auto* features = std::get_if<FeatureArrays>(&graph_->features)) arrays.take(comm, *features);
   if (const auto* nodes = std::get_if<Ids>(&graph_->nodes)) arrays.nodes = arrays.view(*nodes);
   if (const auto* labels = std::get_if<LabelArrays>(&graph_->labels)) {
@@ -104,6 +100,27 @@ Dataset Call::load(Settings& chosen, io::EdgeCounts* counts) const {
     arrays.labels = arrays.view(labels->labels);
   }
   return io::load_dataset(comm, std::move(static_cast<io::GraphArrays&>(arrays)), chosen, counts);
+}
+
+std::vector<config::Assignment> assignments_of(const GraphInput& graph) {
+  std::vector<config::Assignment> all;
+  if (!graph.config.empty()) all = config::read_yaml(graph.config);
+  for (const std::string& text : graph.settings) all.push_back(config::parse_option(text));
+  const auto name = [&](const std::string& part, const auto& source) {
+    if (source.index() == 0 && query::is_given(source))
+      all.push_back({"data." + part, {std::get<Path>(source).string()}, "--" + part, {}});
+  };
+  name("edges", graph.edges);
+  name("features", graph.features);
+  name("labels", graph.labels);
+  name("nodes", graph.nodes);
+  return all;
+}
+
+SettingValues values_of(Settings settings) {
+  SettingValues values;
+  for (const config::Field& field : config::fields(settings)) values.emplace(field.key, field.text());
+  return values;
 }
 
 void require_same(const Comm& comm, const std::string& mine, std::string_view what) {

@@ -19,13 +19,18 @@ class Call {
   Dataset load(Settings& chosen, io::EdgeCounts* counts = nullptr) const;
 
   const Comm& comm;
-  std::vector<config::Assignment> assignments;  ///< the context's, the file's, the overrides, and the files' names
+  std::vector<config::Assignment> assignments;  ///< the context's, and then the graph's
   Settings settings;
 
  private:
   Within within_;
   const GraphInput* graph_ = nullptr;
 };
+
+/// Those of the file, of the overrides, and of the names of the files.
+std::vector<config::Assignment> assignments_of(const GraphInput& graph);
+
+SettingValues values_of(Settings settings);
 
 /// Ranks that disagreed would wait for each other for ever.
 void require_same(const Comm& comm, const std::string& mine, std::string_view what);

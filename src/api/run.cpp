@@ -30,7 +30,7 @@ Run serve(Context context, Outcome outcome, const Path& folder, const DataSettin
   const Comm& comm = *context.comm;
   std::optional<query::KnownGraph> graph;
   if (folder.empty()) graph = {std::move(outcome.dataset), std::move(outcome.held)};
-  if (graph) graph->dataset.features = {};
+  if (graph && !outcome.model.keeps_features()) graph->dataset.features = {};
   // NOLINTNEXTLINE(modernize-make-shared): `served` can be neither copied nor moved
   return Run(std::shared_ptr<Run::State>(new Run::State{
       context, {comm, std::move(outcome.model), folder, lists, std::move(graph)}, std::move(outcome.history)}));
@@ -92,7 +92,7 @@ size_t Run::size() const { return state_->served.model.nodes.total(); }
 size_t Run::dim() const { return state_->served.model.similarity->shape.published; }
 size_t Run::sources() const { return state_->served.model.nodes.sources().size(); }
 size_t Run::first() const { return state_->served.model.nodes.owned().begin; }
-std::string Run::settings() const { return config::to_yaml(state_->served.model.settings); }
+SettingValues Run::settings() const { return api::values_of(state_->served.model.settings); }
 std::string Run::estimand() const { return std::string(estimand_of(state_->served.model)); }
 const std::string& Run::history() const { return state_->history; }
 
@@ -104,6 +104,13 @@ Ids Run::ids() const {
 NumberRows Run::own_vectors() const {
   const api::Call call(state_->context);
   return query::published(*state_->served.model.similarity, state_->served.model.outputs, state_);
+}
+
+LabelScores Run::own_labels() const {
+  const api::Call call(state_->context);
+  const Model& model = state_->served.model;
+  if (model.classifier.classes.empty()) fail("predictions need a model that was trained with loss.label_weight");
+  return query::published(model.predict(model.outputs));
 }
 
 std::vector<Measurement> Run::metrics() const {
@@ -136,7 +143,7 @@ void Run::neighbors(const NeighborsRequest& request, const Sink<NeighborsResult>
 
 void Run::score(const ScoreRequest& request, const Sink<ScoreResult>& sink) const {
   const api::Call call(state_->context);
-  require_same_request(call, form_of(request.pairs), request.by);
+  require_same_request(call, form_of(request.pairs), request.by, request.estimates);
   query::score(state_->served, request, sink);
 }
 
@@ -158,6 +165,12 @@ void Run::export_vectors(const ExportRequest& request) const {
   require_same_request(call, request.out.string(), request.format);
   const Model& model = state_->served.model;
   ExportTarget(call.comm, request.out, request.format).write(model, model.nodes, model.outputs);
+}
+
+void Run::save(const Path& folder) const {
+  const api::Call call(state_->context);
+  require_same_request(call, folder.string());
+  state_->served.save(folder, history());
 }
 
 }  // namespace krein

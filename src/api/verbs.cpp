@@ -51,7 +51,9 @@ PropagateResult Context::propagate(const PropagateRequest& request) const {
     metrics.push_back(query::published(name, {.values = {{"accuracy", found.accuracy}}, .queries = found.nodes}));
     metrics.back().values["nodes"] = static_cast<double>(found.nodes);
   }
-  return {query::owned(std::move(dataset.nodes.ids)), query::published(std::move(predictions)), std::move(metrics)};
+  const size_t sources = (dataset.nodes.owned() & dataset.nodes.sources()).size();
+  return {query::owned(std::move(dataset.nodes.ids)), sources, query::published(std::move(predictions)),
+          std::move(metrics)};
 }
 
 TuneResult Context::tune(const TuneRequest& request) const {
@@ -90,6 +92,9 @@ void Context::write_dataset(const WordNetRequest& request) const {
 inline namespace v1 {
 
 std::string settings_reference() { return config::reference(); }
+SettingValues settings_of(const GraphInput& graph) {
+  return api::values_of(config::make_settings(api::assignments_of(graph)));
+}
 std::string export_formats() { return ExportTarget::format_names(); }
 
 }  // namespace v1

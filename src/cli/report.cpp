@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <cstdlib>
 #include "cli/command.hpp"
 #include "comm/comm.hpp"
 #include "core/error.hpp"
@@ -13,14 +14,15 @@
 namespace krein::cli {
 namespace {
 
-/// Beside the program in a build tree, and among its data in an installation, wherever that was moved.
+/// Its place in a build tree, in a wheel, or among the data of an installation, wherever that was moved.
 Path find_script() {
   const Path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  Path built = folder / "make_report.py";
-  Path installed = (folder / KREIN_DATA_FROM_BIN / built.filename()).lexically_normal();
-  if (exists(built)) return built;
-  if (!exists(installed)) fail("this installation lacks {}", installed.string());
-  return installed;
+  Path script;
+  for (const char* package : {"python/krein", "..", KREIN_DATA_FROM_BIN}) {
+    script = (folder / package / "_report/__main__.py").lexically_normal();
+    if (exists(script)) return script;
+  }
+  fail("this installation lacks {}", script.string());
 }
 
 /// Whether the program succeeded. No shell sees the words.
@@ -45,14 +47,16 @@ void add_report(const Command& program) {
   };
   const auto given = std::make_shared<Arguments>();
   const Command command = program.subcommand("report", "Write an HTML page about runs, side by side");
-  command.required("runs", given->runs, "Run folders");
+  command.required("runs", given->runs, "Run folders, or the folder of a krein tune");
   command.option("--out", given->out, "The page to write; report.html if not given");
   command.runs([given](const Context& context) {
     (*context.comm).on_root([&] {
       io::require_absent(given->out);
       io::AtomicFile page(given->out);
       // -B leaves no bytecode in an installation.
-      std::vector<std::string> words{"python3", "-B", find_script().string(), page.draft().string()};
+      const char* python = std::getenv("KREIN_PYTHON");
+      std::vector<std::string> words{python != nullptr ? python : "python3", "-B", find_script().string(),
+                                     page.draft().string()};
       words.insert(words.end(), given->runs.begin(), given->runs.end());
       if (!run(std::move(words))) fail("{} was not written", given->out.string());
       page.commit();

@@ -6,6 +6,7 @@
 #include "core/parallel.hpp"
 #include "io/read/annotations.hpp"
 #include "io/read/builder.hpp"
+#include "io/read/formats.hpp"
 
 namespace krein::io {
 namespace {
@@ -108,7 +109,7 @@ void add_edges(const GraphArrays& arrays, EdgeFile& file) {
 
 void add_features(GraphArrays& arrays, FeatureFile& file) {
   const Comm& comm = file.input.comm();
-  if (!file.data.features.empty()) fail("the features are in memory, so data.features does not apply");
+
   Features& rows = arrays.features;
   file.description = "in memory";
   file.dim = comm.max(rows.dim);
@@ -140,6 +141,18 @@ Labels labels_of(const Comm& comm, const GraphArrays& arrays, const DataSettings
 
 }  // namespace
 
+Input open(const Comm& comm, const Given& given) {
+  return given.arrays != nullptr ? Input::in_memory(comm, given.string()) : Input(comm, given.path);
+}
+
+void read_edges(const Given& given, EdgeFile& file) {
+  given.arrays != nullptr ? add_edges(*given.arrays, file) : read_edges(file);
+}
+
+void read_features(const Given& given, FeatureFile& file) {
+  given.arrays != nullptr ? add_features(*given.arrays, file) : read_features(file);
+}
+
 void check_features(Features& features, bool may_be_missing) {
   require_finite("the features", features.dense, 0, may_be_missing);
   if (!features.is_sparse) return;
@@ -163,16 +176,19 @@ void check_features(Features& features, bool may_be_missing) {
 }
 
 Dataset load_dataset(const Comm& comm, GraphArrays arrays, Settings& settings, EdgeCounts* counts) {
-  if (!settings.data.edges.empty()) fail("the graph is in memory, so data.edges does not apply");
-  Input edges = Input::in_memory(comm, "the graph");
+  const bool has_file = !settings.data.edges.empty();
+  if (has_file && comm.any(count_of(arrays.sources) > 0)) fail("the graph is in memory, so data.edges does not apply");
+  const bool has_features = comm.any(arrays.features.dim > 0 || count_of(arrays.feature_ids) > 0);
+  if (has_features && !settings.data.features.empty())
+    fail("the features are in memory, so data.features does not apply");
+  Input edges = has_file ? Input(comm, settings.data.edges) : Input::in_memory(comm, "the graph");
   Input features = Input::in_memory(comm, "the features");
   EdgeCounts own_counts;
   Dataset dataset;
   {
     GraphBuilder builder(edges, settings);
-    add_edges(arrays, builder.edges());
-    if (comm.any(arrays.features.dim > 0 || count_of(arrays.feature_ids) > 0))
-      add_features(arrays, builder.features(features));
+    has_file ? read_edges(builder.edges()) : add_edges(arrays, builder.edges());
+    if (has_features) add_features(arrays, builder.features(features));
     dataset = builder.build(own_counts);
   }
   if (comm.any(count_of(arrays.label_ids) + count_of(arrays.labels) > 0))

@@ -102,12 +102,12 @@ void load_split(const Comm& comm, const Settings& settings, Dataset& dataset) {
   dataset.listed = {listed(split.valid_edges), listed(split.test_edges)};
 }
 
-FeaturedNodes load_features(const Comm& comm, const Path& path, const DataSettings& data, Index dim, bool sparse,
+FeaturedNodes load_features(const Comm& comm, const Given& given, const DataSettings& data, Index dim, bool sparse,
                             const std::vector<std::string>& /*names*/) {
-  Input input(comm, path);
+  Input input = open(comm, given);
   DataSettings own = data;
   FeatureFile file{input, own};
-  read_features(file);
+  read_features(given, file);
   file.finish();
   if (file.dim != dim && !file.open_ended) {
     fail("{} has {} features in a row, but the model was trained on {}", input.name(), file.dim, dim);
@@ -128,14 +128,14 @@ Nodes unite_nodes(const Comm& comm, const Nodes& first, const Nodes& second) {
   return dictionary.number();
 }
 
-SparseRows load_edges(const Comm& comm, const Path& path, const Settings& settings, const Nodes& nodes,
+SparseRows load_edges(const Comm& comm, const Given& given, const Settings& settings, const Nodes& nodes,
                       UnknownIds unknown, Index* dropped_count) {
-  Input input(comm, path);
+  Input input = open(comm, given);
   DataSettings data = settings.data;
   data.bipartite = nodes.bipartite();
   Dictionary dictionary(comm);
   EdgeFile file{input, data, dictionary, fits_observations(settings)};
-  read_edges(file);
+  read_edges(given, file);
   const Strings strangers = dictionary.match(nodes);
   redeem(file);
   Index dropped = 0;

@@ -6,6 +6,20 @@
 // Everything here is collective, reads each rank's own part of a file, and logs how it read it.
 namespace krein::io {
 
+struct GraphArrays;
+
+/// A file, or in its place this rank's arrays, whose features are then used up.
+struct Given {
+  Given(Path file = {}) : path(std::move(file)) {}
+  explicit Given(GraphArrays& in_memory) : path("the arrays"), arrays(&in_memory) {}
+
+  bool empty() const { return path.empty(); }
+  std::string string() const { return path.string(); }
+
+  Path path;
+  GraphArrays* arrays = nullptr;
+};
+
 /// What became of the rows of an edge file, over all ranks. An undirected edge counts once.
 struct EdgeCounts {
   Index listed = 0;
@@ -31,7 +45,7 @@ struct FeaturedNodes {
   Nodes nodes;
   Features features;
 };
-FeaturedNodes load_features(const Comm& comm, const Path& path, const DataSettings& data, Index dim, bool sparse,
+FeaturedNodes load_features(const Comm& comm, const Given& given, const DataSettings& data, Index dim, bool sparse,
                             const std::vector<std::string>& names = {});
 
 /// The nodes of both, in the order of their ids. Neither may be bipartite.
@@ -42,7 +56,7 @@ enum class UnknownIds : std::uint8_t { kRefuse, kDropEdge };
 /// The edges of another file among these nodes, in the form of `Dataset::edges` and on the nodes' partition. The file
 /// is read as `data.*` says, and is directed only if `data.directed` is. `dropped_count` gets the number of rows with
 /// an unknown id.
-SparseRows load_edges(const Comm& comm, const Path& path, const Settings& settings, const Nodes& nodes,
+SparseRows load_edges(const Comm& comm, const Given& given, const Settings& settings, const Nodes& nodes,
                       UnknownIds unknown = UnknownIds::kRefuse, Index* dropped_count = nullptr);
 
 /// Rows of `id label` for these nodes. Rows of other ids are dropped and counted.

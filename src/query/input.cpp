@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include <fmt/ranges.h>
 #include "core/error.hpp"
 #include "graph/fetch.hpp"
 #include "graph/reshape.hpp"
@@ -45,6 +46,19 @@ void GraphViews::take(const EdgeArrays& edges) {
 void GraphViews::take(const Comm& comm, const FeatureArrays& rows) {
   feature_ids = view(rows.ids);
   comm.agree([&] { features = copy_of(rows, static_cast<Index>(std::min<size_t>(rows.dim, kMaxNodes))); });
+  features.names = rows.names;
+}
+
+io::Given GraphViews::given(const Source<EdgeArrays>& source) {
+  if (source.index() == 0) return std::get<Path>(source);
+  take(std::get<EdgeArrays>(source));
+  return io::Given(*this);
+}
+
+io::Given GraphViews::given(const Comm& comm, const Source<FeatureArrays>& source) {
+  if (source.index() == 0) return std::get<Path>(source);
+  take(comm, std::get<FeatureArrays>(source));
+  return io::Given(*this);
 }
 
 Strings to_strings(const Ids& ids, size_t most) {
@@ -79,23 +93,30 @@ void read_pairs(const Comm& comm, const Source<EdgeArrays>& source, const DataSe
 }
 
 ListedEdges read_edges(const Comm& comm, const Source<EdgeArrays>& source, const Model& model) {
-  if (source.index() != 0) fail("the edges of a query must be in a file");
+  GraphViews views;
   ListedEdges listed;
-  listed.edges = io::load_edges(comm, std::get<Path>(source), model.settings, model.nodes, io::UnknownIds::kDropEdge,
+  listed.edges = io::load_edges(comm, views.given(source), model.settings, model.nodes, io::UnknownIds::kDropEdge,
                                 &listed.unknown);
   return listed;
 }
 
 NewNodes read_new_nodes(const Comm& comm, const NewNodeInput& input, const Model& model) {
   if (!is_given(input.features)) fail("new nodes need --features; to leave edges out, use --exclude");
-  if (input.edges.index() != 0) fail("the edges of a query must be in a file");
   const auto* arrays = std::get_if<FeatureArrays>(&input.features);
-  if (arrays == nullptr) return embed_file(comm, model, std::get<Path>(input.features), std::get<Path>(input.edges));
+  if (arrays == nullptr || comm.any(arrays->ids.size() > 0)) {
+    GraphViews views;
+    const io::Given features = views.given(comm, input.features);
+    return embed_file(comm, model, features, views.given(input.edges));
+  }
+  if (is_given(input.edges)) fail("new nodes with edges need ids beside their features");
   require_encoder(model);
   NewNodes found;
   comm.agree([&] {
     Features rows = copy_of(*arrays, model.data.feature_dim);
-    io::check_features(rows, false);
+    const std::vector<std::string>& names = model.scaling.names;
+    if (!names.empty() && !arrays->names.empty() && names != arrays->names)
+      fail("the features have the columns {}, but the model was trained on {}", arrays->names, names);
+    io::check_features(rows, true);
     reshape(rows, model.data.feature_dim, model.data.is_sparse);
     found.outputs = encode_checked(model, std::move(rows));
   });

@@ -32,6 +32,10 @@ class GraphViews : public io::GraphArrays {
   void take(const Comm& comm, const FeatureArrays& rows);
   io::Ids view(const Ids& ids);
 
+  /// The file, or else these arrays once they have taken the source's.
+  io::Given given(const Source<EdgeArrays>& source);
+  io::Given given(const Comm& comm, const Source<FeatureArrays>& source);
+
  private:
   std::list<std::vector<std::string_view>> texts_;
 };

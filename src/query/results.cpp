@@ -39,8 +39,14 @@ NumberRows published(const Similarity& similarity, Matrix<float> outputs) {
 }
 
 LabelScores published(Predictions predictions) {
+  LabelScores labels{.classes = predictions.classes, .offsets = {0}};
+  for (Index row = 0; row < predictions.scores.rows; ++row) {
+    std::ranges::copy(predictions.labels(row), std::back_inserter(labels.predicted));
+    labels.offsets.push_back(std::ssize(labels.predicted));
+  }
   const auto kept = std::make_shared<const Matrix<float>>(std::move(predictions.scores));
-  return {std::move(predictions.classes), rows_of<float>(*kept, kept)};
+  labels.scores = rows_of<float>(*kept, kept);
+  return labels;
 }
 
 Measurement published(std::string split, const Metrics& metrics) {

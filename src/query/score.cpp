@@ -14,7 +14,7 @@ void score(const Served& served, const ScoreRequest& request, const std::functio
   const Comm& comm = served.comm;
   const Model& model = served.model;
   served.uses_ranker(request.by);
-  const std::string_view estimand = estimand_of(model);
+  const std::string_view estimand = request.estimates ? estimand_of(model) : "";
   Index undefined = 0;
   read_pairs(comm, request.pairs, served.lists, [&](const Ids& sources, const Ids& targets) {
     const std::string origin = name_of(request.pairs, "score");

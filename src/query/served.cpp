@@ -1,8 +1,12 @@
 #include "query/served.hpp"
 
+#include "config/config.hpp"
 #include "core/error.hpp"
+#include "io/file.hpp"
 #include "io/graph_file.hpp"
+#include "run/export.hpp"
 #include "run/folder.hpp"
+#include "run/manifest.hpp"
 
 namespace krein::query {
 
@@ -13,6 +17,24 @@ const KnownGraph& Served::graph() const {
     graph_ = {std::move(dataset), std::move(held)};
   }
   return *graph_;
+}
+
+void Served::save(const Path& to, std::string_view history) const {
+  const RunPaths paths{to};
+  const Path stored = folder.empty() ? Path() : open_run(comm, folder, &RunPaths::graph);
+  comm.on_root([&] {
+    if (exists(to) && !(is_directory(to) && is_empty(to))) fail("{} exists; choose a new folder", to.string());
+    io::make_folder(to);
+    io::write_file(paths.config(), config::to_yaml(model.settings));
+    io::write_file(paths.metrics(), history);
+    if (stored.empty()) return;
+    copy_file(stored, paths.graph());
+    io::sync(paths.graph());
+  });
+  if (stored.empty()) io::write_graph_file(comm, paths.graph(), graph().dataset, graph().held, model.keeps_features());
+  save_model(comm, model, paths.model());
+  export_hdf5(comm, model, model.nodes, model.outputs, paths.embeddings());
+  comm.on_root([&] { write_manifest(paths.manifest(), {paths.model(), paths.graph(), paths.embeddings()}); });
 }
 
 bool Served::uses_ranker(std::string_view by) const {

@@ -8,7 +8,7 @@ namespace krein::query {
 
 /// A run's edges as training left them.
 struct KnownGraph {
-  Dataset dataset;  ///< without features
+  Dataset dataset;  ///< with features and labels only in a run that has no folder
   HeldOut held;
 };
 
@@ -33,6 +33,9 @@ class Served {
   std::string name() const { return folder.empty() ? "the run" : folder.string(); }
 
   const KnownGraph& graph() const;
+
+  /// Writes a finished run without the state of its training.
+  void save(const Path& to, std::string_view history) const;
 
   /// Whether a request with this `by` is for the ranker, and not for the vectors alone.
   bool uses_ranker(std::string_view by) const;

@@ -55,7 +55,7 @@ Buffer<WeightedArc> renumbered_arcs(const Comm& comm, const Dataset& known, cons
 }  // namespace
 
 Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nodes& newcomers, Features features,
-                                 const Path& edges) {
+                                 const io::Given& edges) {
   if (model.nodes.bipartite())
     fail("--edges cannot place new nodes in a bipartite graph, since their sides are unknown");
   const io::GraphFile file(comm, open_run(comm, model.folder, &RunPaths::graph));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/load.hpp"
 #include "run/model.hpp"
 
 namespace krein {
@@ -8,6 +9,6 @@ namespace krein {
 /// of a file added. Edges may join new nodes, old ones or both. A new node with an old one's id replaces its features.
 /// Collective.
 Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nodes& newcomers, Features features,
-                                 const Path& edges);
+                                 const io::Given& edges);
 
 }  // namespace krein

@@ -31,7 +31,7 @@ Matrix<float> encode_checked(const Model& model, Features features, const String
   return checked(model.encode(std::move(features)), ids);
 }
 
-NewNodes embed_file(const Comm& comm, const Model& model, const Path& features, const Path& edges) {
+NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& features, const io::Given& edges) {
   require_encoder(model);
   const bool convolves = model.towers.any(&EncoderTraits::reads_edges);
   if (convolves && edges.empty())

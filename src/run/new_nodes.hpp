@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/load.hpp"
 #include "run/model.hpp"
 
 namespace krein {
@@ -18,6 +19,6 @@ Matrix<float> encode_checked(const Model& model, Features features, const String
 
 /// The nodes of a feature file, in the order of their ids, with their edges if the encoder reads any.
 /// Collective.
-NewNodes embed_file(const Comm& comm, const Model& model, const Path& features, const Path& edges = {});
+NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& features, const io::Given& edges = {});
 
 }  // namespace krein

@@ -55,7 +55,7 @@ TEST_CASE("the library trains on a graph in memory, and each rank gets answers t
   const bool errs = world().rank() == world().size() - 1;
   CHECK_SAYS(failure_of([&] { run.vectors({errs ? "nobody" : "n0"}); }), "nobody");
   CHECK_SAYS(failure_of([&] { run.embed({2, std::vector<float>(errs ? 3 : 2)}); }), "whole rows of 2");
-  CHECK_SAYS(failure_of([&] { run.embed({2, {0, errs ? NAN : 0}}); }), "finite");
+  CHECK_SAYS(failure_of([&] { run.embed({2, {0, errs ? INFINITY : 0}}); }), "finite");
   CHECK_SAYS(failure_of([&] { run.neighbors({}, 0); }), "at least 1");
 }
 

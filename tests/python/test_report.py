@@ -6,16 +6,14 @@ import shutil
 import subprocess
 import sys
 from html.parser import HTMLParser
-from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "tools"))
-from report import maps, scores
-from report.page import render
-from report.run import BadRun, Role, load_run
+from krein._report import BadRun, maps, scores
+from krein._report.page import render
+from krein._report.run import Role, load_run
 
 CLASSES = ["<script>alert(1)</script>", "a&b$\\frac{$", "_猫"]
 NODES = 90
@@ -89,6 +87,38 @@ def test_page_shows_each_run_with_the_pictures_of_its_model(page, runs):
     assert page.after("Test AUC") == f"{load_run(wips).summary['test']['auc']:.2f}"
 
 
+def test_only_figures_of_one_protocol_stand_together(runs):
+    def train(name, *settings):
+        options = [word for each in ("train.steps=20", "model.dim=2", *settings) for word in ("--set", each)]
+        assert krein("train", "--edges", "edges.tsv", "--out", name, *options, cwd=runs[0].parent).returncode == 0
+        return load_run(runs[0].parent / name, name)
+
+    first = train("first", "split.kind=edges", "validate.metric=map")
+    rival = train("rival", "split.kind=edges", "validate.metric=map", "model.similarity=cosine")
+    other = train("other", "split.kind=edges", "validate.metric=map", "seed=5")
+    html = render([first, other, rival], [], print)
+    tables = [Page(table).texts for table in re.findall("<table>.*?</table>", html)]
+    assert [texts[: texts.index("Test AUC")] for texts in tables if "Test AUC" in texts] == [
+        ["first", "rival"],
+        ["other"],
+    ]
+    page = Page(html)
+    assert page.texts[page.texts.index(" test MAP") - 1] == f"{first.summary['test']['map']:.4f}"
+    assert "Protocol 2 of 2" in page.texts
+    assert "Protocol 1 of" not in render([first, rival], [], print)
+
+
+def test_search_shows_its_table_and_its_best_runs_with_progress(runs):
+    folder = runs[0].parent
+    grid = ["--set", "tune.model.dim=[1, 2]", "--set", "train.steps=20"]
+    table = krein("tune", "--edges", "edges.tsv", "--out", "search", *grid, cwd=folder).stdout.split()
+    done = krein("report", "search", "--out", "search.html", cwd=folder)
+    assert "4 of 4: drawing the vectors of model.dim=" in done.stderr
+    texts = Page((folder / "search.html").read_text()).texts
+    assert texts[texts.index("search") + 1 :][: len(table)] == table
+    assert {"Map of model.dim=1", "Map of model.dim=2"} <= set(texts)
+
+
 def test_page_needs_no_other_file(page):
     assert page.links
     assert all(link.startswith("data:") for link in page.links)
@@ -132,9 +162,9 @@ def test_disk_keeps_the_hyperboloids_distances_from_the_origin(runs):
 
 def test_large_graphs_are_sampled(runs, monkeypatch):
     monkeypatch.setattr(maps, "MOST_NODES", 20)
-    monkeypatch.setattr("report.run.ROWS_PER_READ", 7)
+    monkeypatch.setattr("krein._report.run.ROWS_PER_READ", 7)
     run = load_run(runs[1])
-    assert render([run]).count('class="node"') == 20
+    assert render([run], [], print).count('class="node"') == 20
     assert run.ids(np.array([3, 4, 50, 89])) == [node(i) for i in (3, 4, 50, 89)]
 
 

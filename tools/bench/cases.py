@@ -5,6 +5,7 @@ from typing import Any
 
 from bench import krein_side as krein
 from bench import peer_side as peer
+from bench import python_side as python
 from bench.inputs import FULL_DBLP
 from bench.krein_side import ALL_EDGES
 from bench.targets import (
@@ -20,7 +21,7 @@ from bench.targets import (
     sooner,
 )
 
-Side = tuple[Any, ...]  # a function of krein_side or peer_side, and its arguments after the workbench
+Side = tuple[Any, ...]  # a function of one of the sides, and its arguments after the workbench
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,25 @@ QUERIES = [
     Case("start-up", "the karate club with no config", (1, 0),
          (krein.timed, "as-published/dot/karate.dot", ""), None, [at_most("seconds", 0.5)]),
 ]
+
+PYTHON = [
+    Case("python-import", "import krein, after NumPy", (2, 0), (python.start_up,), None, [at_most("seconds", 0.1)]),
+    Case("python-frame", "a frame of 10 million integer edges, to the first step; the same as text", (10, 6),
+         (python.first_step, "frame"), (python.first_step, "text"), [sooner(2)]),
+    *(Case(f"python-node2vec-{graph}", f"from NetworkX, import to vectors, p={p}, q={q}; PecanPy", seconds,
+           (python.node2vec, "krein", graph, p, q), (python.node2vec, "pecanpy", graph, p, q),
+           [*SAME_F1, sooner(20)], slow)
+      for graph, p, q, seconds, slow in (("ppi", 4, 1, (4, 19), False), ("blogcatalog", 0.25, 0.25, (8, 75), True))),
+    Case("python-one-query", "top 10 of one node of a loaded com-dblp, by similarity and by default; Faiss", (15, 3),
+         (python.served, "one_query"), (python.faiss, 0), [sooner(2), at_most("default_seconds", 0.01)]),
+    *(Case(f"python-{name}", f"top 10 by similarity of {about} of a loaded com-dblp; Faiss's search alone", seconds,
+           (python.served, "many_queries", every), (python.faiss, every), [sooner(2)], every == 1)
+      for name, about, every, seconds in (("many-queries", "a tenth of the nodes", 10, (6, 12)),
+                                          ("all-queries", "all nodes", 1, (50, 110)))),
+    *(Case(f"python-{verb}", f"{about} of a loaded com-dblp", (3, 0),
+           (python.served, "million", verb), None, [at_most("times_floor", 3)])
+      for verb, about in (("score", "scoring a million pairs"), ("vectors", "reading a million vectors"))),
+]
 # fmt: on
 
-CASES = FEATURES + HIERARCHIES + SCALE + WALKS + CLASSICAL + QUERIES
+CASES = FEATURES + HIERARCHIES + SCALE + WALKS + CLASSICAL + QUERIES + PYTHON

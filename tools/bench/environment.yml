@@ -9,6 +9,8 @@ dependencies:
   - scipy
   - scikit-learn
   - h5py
+  - pandas
+  - networkx
   - pyyaml
   - time
   - pytorch-cpu

@@ -20,6 +20,7 @@ OWNERS = {
     "hwy/": {"kernel"},
     "isa-l/": {"io"},
     "mpi.h": {"krein", "comm", "api"},
+    "nanobind/": {"python"},
     "oneapi/": {"kernel"},
     "pugixml.hpp": {"io"},
     "tbb/": {"core"},

@@ -26,6 +26,11 @@ class GraphBuilder {
   std::optional<FeatureFile> features_;
 };
 
+// Reading, from a file or from arrays.
+Input open(const Comm& comm, const Given& given);
+void read_edges(const Given& given, EdgeFile& file);
+void read_features(const Given& given, FeatureFile& file);
+
 /// Adds what makes no nodes: links to ancestors, the labels of `data.labels`, and the files of `split.*`.
 void complete(const Comm& comm, const Settings& settings, Dataset& dataset, EdgeCounts& counts);
 

@@ -39,8 +39,14 @@ class Input {
   /// Collective.
   Input(const Comm& comm, const Path& path);
 
-  /// Stands for arrays in memory: it has a name for messages, and nothing to read.
-  static Input in_memory(const Comm& comm, std::string name) { return {std::move(name), comm}; }
+  /// Stands for arrays in memory: it has a name for messages, perhaps a `head` that shows their form, and nothing to
+  /// read.
+  static Input in_memory(const Comm& comm, std::string name, std::string head = {}) {
+    Input input(std::move(name), comm);
+    input.head_ = std::move(head);
+    input.head_is_all_ = true;
+    return input;
+  }
 
   const Comm& comm() const { return comm_; }
   const std::string& name() const { return name_; }

@@ -72,7 +72,7 @@ class Stream::Source {
     state.next_out = reinterpret_cast<std::uint8_t*>(&text[before]);
     state.avail_out = kPiece;
     if (isal_inflate(&state) != ISAL_DECOMP_OK) fail("{}: the gzip data is damaged; download or pack it again", name_);
-    text.resize(text.size() - state.avail_out);
+    text.erase(text.size() - state.avail_out);
     used_ = pending_.size() - state.avail_in;
     if (text.size() == before && state.block_state != ISAL_BLOCK_FINISH && std::feof(file_.get()) != 0) {
       fail("{}: the gzip data is truncated; download or pack it again", name_);

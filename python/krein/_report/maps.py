@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import triu
 from sklearn.manifold import TSNE
 
-from report.markup import GREY, PALETTE, Markup, card, legend, tag
-from report.run import Floats, Indices, Run, sample
-from report.scores import commonest_classes
+from .markup import GREY, PALETTE, Markup, card, legend, tag
+from .run import Floats, Indices, Run, sample
+from .scores import commonest_classes
 
 MOST_NODES = 2000
 MOST_EDGES = 5000
@@ -87,7 +87,7 @@ def scatter(run: Run) -> Markup:
     sizes = np.full(len(nodes), np.clip(130 / np.sqrt(len(nodes)), 3, 7))
     caption = f"{how_many(run, nodes)}, placed by {method}, which sees distances between vectors and not model scores."
     drawing = picture(*dots(points, sizes, colours.fills, run.ids(nodes)))
-    return card(f"Map of {run.folder}", drawing, colours.legend, caption=caption)
+    return card(f"Map of {run.name}", drawing, colours.legend, caption=caption)
 
 
 def disk_points(run: Run, nodes: Indices) -> Floats:
@@ -148,7 +148,7 @@ def disk(run: Run) -> Markup:
         caption += " An edge that two others imply is left out."
     if int(run.settings["model.dim"]) > 2:
         caption += " Distances from the centre are true; directions are projected onto a plane."
-    return card(f"Poincaré disk of {run.folder}", drawing, colours.legend, caption=caption)
+    return card(f"Poincaré disk of {run.name}", drawing, colours.legend, caption=caption)
 
 
 def pictures(run: Run) -> Iterator[Markup]:

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.preprocessing import StandardScaler
 
-from report.run import Floats, Indices, Role, Run, sample
+from .run import Floats, Indices, Role, Run, sample
 
 MOST_NODES = 10_000  # to fit on, and to score
 MOST_CLASSES = 50  # the commonest

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,11 @@ import yaml
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from . import BadRun
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 ROWS_PER_READ = 1 << 16
-
-
-class BadRun(Exception):
-    pass
 
 
 class Role(IntEnum):
@@ -33,7 +32,8 @@ class Role(IntEnum):
 class Graph:
     edges: csr_matrix  # nodes x nodes, those trained on; an undirected edge is in both its rows
     directed: bool
-    counts: dict[str, int]  # of the edges of each role
+    held: dict[str, csr_matrix]  # the same for "valid" and "test"
+    ids_digest: bytes
     roles: NDArray[np.uint8]
     classes: list[str]
     labels: csr_matrix  # nodes x classes
@@ -42,10 +42,16 @@ class Graph:
     def nodes(self) -> int:
         return len(self.roles)
 
+    @property
+    def counts(self) -> list[int]:
+        """Of the edges of each role."""
+        return [edges.nnz // (1 if self.directed else 2) for edges in (self.edges, *self.held.values())]
+
 
 @dataclass(frozen=True)
 class Run:
     folder: Path
+    name: str
     settings: dict[str, str]  # by dotted key
     history: list[dict[str, Any]]  # a row of metrics.jsonl for each validation
     summary: dict[str, Any]  # its final row
@@ -68,7 +74,7 @@ class Run:
 
     def _rows(self, name: str, nodes: Indices) -> Any:
         """The rows of ascending nodes. HDF5 reads a block far faster than a list of rows."""
-        with _reading(self.folder / "embeddings.h5") as path, h5py.File(path, locking=False) as file:
+        with reading(self.folder / "embeddings.h5") as path, h5py.File(path, locking=False) as file:
             blocks = np.split(nodes, np.flatnonzero(np.diff(nodes // ROWS_PER_READ)) + 1)
             return np.concatenate([file[name][block[0] : block[-1] + 1][block - block[0]] for block in blocks])
 
@@ -78,22 +84,23 @@ def sample(nodes: Indices, limit: int) -> Indices:
     return np.sort(np.random.default_rng(0).permutation(nodes)[:limit])
 
 
-def load_run(folder: Path) -> Run:
-    with _reading(folder / "config.yaml") as path:
+def load_run(folder: Path, name: str = "") -> Run:
+    with reading(folder / "config.yaml") as path:
         settings = dict(_flattened(yaml.load(path.read_text(errors="replace"), yaml.BaseLoader)))
-    with _reading(folder / "metrics.jsonl") as path:
+    with reading(folder / "metrics.jsonl") as path:
         rows = [json.loads(line) for line in path.read_text().splitlines()]
         if not rows or not rows[-1].get("final"):
             raise BadRun(f"{folder} has no model yet: its training has not finished")
-    with _reading(folder / "graph.h5") as path, h5py.File(path, locking=False) as file:
+    with reading(folder / "graph.h5") as path, h5py.File(path, locking=False) as file:
         graph = _read_graph(file)
-    with _reading(folder / "embeddings.h5") as path, h5py.File(path, locking=False) as file:
+    with reading(folder / "embeddings.h5") as path, h5py.File(path, locking=False) as file:
         weights = file["lambda"][:] if "signature" in rows[-1] else None
-    return Run(folder, settings, [row for row in rows if not row.get("final")], rows[-1], graph, weights)
+    history = [row for row in rows if not row.get("final")]
+    return Run(folder, name or str(folder), settings, history, rows[-1], graph, weights)
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[Path]:
+def reading(path: Path) -> Iterator[Path]:
     if not path.exists():
         raise BadRun(f"{path.parent} is not the folder of a finished run: it has no {path.name}")
     try:
@@ -122,8 +129,8 @@ def _read_sparse(group: h5py.Group, columns: int) -> csr_matrix:
 def _read_graph(file: h5py.File) -> Graph:
     roles = file["roles"][:]
     directed = bool(file["edges/directed"][0])
-    groups = {"train": "edges", "valid": "valid_edges", "test": "test_edges"}
-    counts = {role: len(file[group]["columns"]) // (1 if directed else 2) for role, group in groups.items()}
+    held = {role: _read_sparse(file[f"{role}_edges"], len(roles)) for role in ("valid", "test")}
+    ids = sha256(b"\0".join(file["ids"][:])).digest()
     classes = _decoded(file["labels/classes"][:]) if "labels" in file else []
     labels = _read_sparse(file["labels"], len(classes)) if classes else csr_matrix((len(roles), 0), dtype=bool)
-    return Graph(_read_sparse(file["edges"], len(roles)), directed, counts, roles, classes, labels)
+    return Graph(_read_sparse(file["edges"], len(roles)), directed, held, ids, roles, classes, labels)

@@ -10,9 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from report.markup import Markup, card, colour, legend, tag
-from report.run import Run
+from .markup import Markup, card, colour, legend, tag
+from .protocols import Numbered, grouped, link_protocol, selecting_metric
+from .run import Run
 
+LOSS_SETTINGS = ("method", "loss.kind", "loss.negative_weight", "sample.negatives")
 STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": "#c3c9d3",
@@ -39,27 +41,30 @@ def chart(description: str, draw: Callable[[Axes], None]) -> Markup:
     return tag("img", alt=description, src="data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode())
 
 
-def curve(title: str, runs: list[Run], value: Callable[[dict[str, Any]], float | None]) -> Iterator[Markup]:
+def curve(title: str, runs: Numbered, value: Callable[[dict[str, Any]], float | None]) -> Iterator[Markup]:
     """Nothing if no run has this value."""
-    points = [{row["step"]: value(row) for row in run.history if value(row) is not None} for run in runs]
-    shown = [index for index, series in enumerate(points) if series]
+    points = {index: {row["step"]: value(row) for row in run.history if value(row) is not None} for index, run in runs}
+    shown = [(index, run) for index, run in runs if points[index]]
 
     def draw(axes: Axes) -> None:
         axes.set_xlabel("step")
-        for index in shown:
-            series, selected = points[index], runs[index].summary.get("selected_step")
+        for index, run in shown:
+            series, selected = points[index], run.summary.get("selected_step")
             marked = [list(series).index(selected)] if selected in series else []
             axes.plot(*zip(*series.items(), strict=True), "-o", color=colour(index), markevery=marked, linewidth=1.8)
 
     if shown:
-        names = legend((str(runs[index].folder), colour(index)) for index in shown)
+        names = legend((run.name, colour(index)) for index, run in shown)
         yield card(title, chart(title, draw), names, caption="A dot marks the step whose model was kept.")
 
 
 def curves(runs: list[Run]) -> Iterator[Markup]:
-    yield from curve("Training loss", runs, lambda row: row.get("loss"))
-    for metric in dict.fromkeys(run.settings["validate.metric"] for run in runs if "valid" in run.summary):
-        yield from curve(f"Validation {metric.upper()}", runs, lambda row: row.get("valid", {}).get(metric))  # noqa: B023
+    """Runs share a chart only if its figure means the same for them."""
+    for group in grouped(enumerate(runs), lambda run: tuple(run.settings[key] for key in LOSS_SETTINGS)):
+        yield from curve(f"Training loss: {group[0][1].settings['loss.kind']}", group, lambda row: row.get("loss"))
+    for group in grouped(enumerate(runs), lambda run: link_protocol(run, "valid")):
+        for metric in dict.fromkeys(selecting_metric(run) for _, run in group):
+            yield from curve(f"Validation {metric.upper()}", group, lambda row: row.get("valid", {}).get(metric))  # noqa: B023
 
 
 def spectrum(run: Run) -> Iterator[Markup]:
@@ -73,4 +78,4 @@ def spectrum(run: Run) -> Iterator[Markup]:
 
     signs = f"{sum(weight > 0 for weight in weights)} positive and {sum(weight < 0 for weight in weights)} negative."
     caption = f"{signs} Negative weights are what a plain inner product cannot express."
-    yield card(f"λ of {run.folder}", chart("The weights of the inner product", draw), caption=caption)
+    yield card(f"λ of {run.name}", chart("The weights of the inner product", draw), caption=caption)

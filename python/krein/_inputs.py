@@ -1,0 +1,296 @@
+"""From the arguments of a verb to its request, and what a run must remember to answer in the user's terms."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _columns, _core
+from ._core import Error
+from ._edges import Edges, as_edges
+from ._ids import Array, IdType, as_array, is_instance, united
+from ._progress import log
+from ._ranks import Ranks
+from ._settings import Request
+from ._tables import Table, as_numbers, as_table, is_blank, is_path, is_sparse
+
+FILE = "python.json"
+FORMAT = 1
+
+
+@dataclass
+class Terms:
+    sources: IdType = field(default_factory=IdType)
+    targets: IdType = field(default_factory=IdType)
+    labels: IdType = field(default_factory=IdType)
+    id_column: str | None = None  # of the table of features
+    columns: list[_columns.Column] | None = None
+
+    def settle(self, ranks: Ranks, bipartite: bool) -> None:
+        """Once all input is encoded: a rank may be told of ids that only another has seen."""
+        sources, targets, labels = zip(*ranks.gather((self.sources, self.targets, self.labels)), strict=True)
+        self.sources = united(sources if bipartite else sources + targets)
+        self.targets = united(targets) if bipartite else self.sources
+        self.labels = united(labels)
+
+    def decode(self, ids: _core.Ids, sources: int) -> Array:
+        """Ids of which the first so many are sources."""
+        sources = min(max(sources, 0), len(ids))
+        parts = [self.sources.decode(ids.slice(0, sources)), self.targets.decode(ids.slice(sources, len(ids)))]
+        return np.concatenate(parts) if all(map(len, parts)) else parts[sources == 0]
+
+    def write(self, *folders: Path) -> None:
+        types = {name: getattr(self, name).to_json() for name in ("sources", "targets", "labels")}
+        text = json.dumps({"format": FORMAT, **types, "id_column": self.id_column, "columns": self.columns})
+        for folder in folders:
+            draft = folder / f"{FILE}.partial"
+            with draft.open("w") as file:
+                print(text, file=file, flush=True)
+                os.fsync(file.fileno())
+            draft.replace(folder / FILE)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Terms":
+        """A run of the `krein` program has no such file, and its ids are text."""
+        if not (folder / FILE).exists():
+            return cls()
+        try:
+            stored = json.loads((folder / FILE).read_text())
+            if stored["format"] != FORMAT:
+                raise ValueError(f"it has format {stored['format']}, and this Krein reads format {FORMAT}")
+            sources, targets, labels = (IdType.from_json(stored[name]) for name in ("sources", "targets", "labels"))
+            return cls(sources, targets, labels, stored["id_column"], stored["columns"])
+        except (ValueError, LookupError, TypeError) as error:
+            raise Error(f"cannot read {folder / FILE}: {error}") from error
+
+
+def id_column_of(table: Table, ends: list[str]) -> str | None:
+    """None if the ids are the index of pandas, or the numbers of the rows."""
+    if not table.names or (table.index is not None and table.index.name is not None):
+        return None
+    plainly = [name for name in table.names if name.lower() in ("id", "node", "node_id") or name in ends]
+    if plainly:
+        return plainly[0]
+    has_index = table.index is not None and table.index.dtype.kind not in "iu"
+    return (
+        table.names[0] if not has_index and re.search(r"^(?i:name)$|[_ ](?i:id)$|[a-z]I[dD]$", table.names[0]) else None
+    )
+
+
+def split_ids(given: Any) -> tuple[Any, Any]:
+    """The ids of a tuple (ids, values), or None, and the values."""
+    return given if isinstance(given, tuple) and len(given) == 2 else (None, given)
+
+
+def ids_of(table: Table, column: str | None) -> Any:
+    if column in table.names:
+        return table[column]
+    is_count = table.index is None or (
+        table.index.name is None
+        and is_instance(table.index, "pandas", "RangeIndex")
+        and table.index.start == 0
+        and table.index.step == 1
+    )
+    return None if is_count else table.index
+
+
+def as_matrix(values: Any) -> Any:
+    matrix = (
+        values
+        if is_sparse(values)
+        else as_numbers(np.array(values) if isinstance(values, list) else values, "the features")
+    )
+    if matrix.ndim != 2 or matrix.shape[1] == 0:
+        raise Error(f"the features have the shape {matrix.shape}, expected (nodes, features)")
+    return matrix
+
+
+def encode_features(matrix: Any, ids: Any, names: list[str]) -> dict[str, Any]:
+    """`ids` are encoded already."""
+    features = {"ids": ids, "names": names, "dim": matrix.shape[1]}
+    if not is_sparse(matrix):
+        return features | {"values": matrix.reshape(-1)}
+    rows = matrix.tocsr()
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    offsets, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.int64)
+    return features | {"values": as_numbers(rows.data, "the features"), "offsets": offsets, "columns": columns}
+
+
+def new_features(features: Any, terms: Terms, id_type: IdType, ranks: Ranks) -> tuple[Any, Any]:
+    """The features of new nodes, treated as the training's were, and their ids if they have any."""
+    ids, values = split_ids(features)
+    names: list[str]
+    if (table := as_table(values, ranks)) is None:
+        if is_path(values):
+            return os.fsencode(values), None
+        matrix, names = as_matrix(values), []
+    else:
+        column = terms.id_column if terms.columns else id_column_of(table, [])
+        ids = ids_of(table, column) if ids is None else ids
+        columns = terms.columns or [{"name": name, "kind": "number"} for name in table.names if name != column]
+        matrix, names = _columns.transform(table, columns)
+    return encode_features(matrix, None if ids is None else id_type.encode(ids), names), ids
+
+
+class GraphReader:
+    """Makes the request of a verb that reads a graph. With several ranks all make the same calls."""
+
+    def __init__(self, request: Request, ranks: Ranks) -> None:
+        self.request, self.ranks, self.terms = request, ranks, Terms()
+        self.settings = ranks.agree(lambda: _core.settings_of(request))
+        self.edges = Edges()
+
+    def read(self, graph: Any, features: Any, labels: Any) -> Request:
+        if graph is not None:
+            self.ranks.agree(lambda: self.read_edges(graph))
+        table = None if features is None else self.read_features(features, labels)
+        if labels is not None:
+            self.read_labels(labels, table)
+        return self.request
+
+    def read_edges(self, graph: Any) -> None:
+        self.edges = edges = as_edges(graph, self.ranks, self.request)
+        self.request["edges"] = edges.encode(self.terms.sources, self.terms.targets)
+        if edges.file is None and not self.settings["data.nodes"]:
+            self.request["nodes"] = self.terms.sources.encode(edges.nodes[0])
+            self.request["target_nodes"] = self.terms.targets.encode(edges.nodes[1])
+
+    @property
+    def is_bipartite(self) -> bool:
+        return self.settings["data.bipartite"] == "true" or (
+            self.edges.bipartite and self.settings["data.bipartite"] == "auto"
+        )
+
+    def encode_nodes(self, ids: Any, rows: int, what: str, side: str) -> Any:
+        """Rows without ids are the nodes of a graph object in its order, or else 0, 1, 2, ... over all ranks."""
+        counts = self.ranks.gather(rows)
+
+        def encode() -> Any:
+            nodes = self.edges.order if ids is None else ids
+            if nodes is None:
+                self.require_rows(sum(counts), what, side)
+                first = sum(counts[: self.ranks.rank])
+                return np.arange(first, first + rows)
+            if len(nodes) != rows:
+                raise Error(f"there are {rows} rows of {what} for {len(nodes)} nodes")
+            # The edges say what type ids have; only objects must be remembered.
+            found = IdType()
+            encoded = found.encode(nodes)
+            for each in (self.terms.sources, self.terms.targets):
+                each.add(IdType(None, found.known))
+            return encoded
+
+        return self.ranks.agree(encode)
+
+    def require_rows(self, rows: int, what: str, side: str) -> None:
+        """Ids that count from 1 would give each node the row of the next."""
+        if self.edges.file is not None or "edges" not in self.request or (self.is_bipartite and side == "auto"):
+            if self.is_bipartite and side == "auto":
+                raise Error(
+                    f"the rows of the {what} have no ids, and the graph has two sides; set data.{what[:-1]}_side"
+                )
+            return
+        for end in (f"{side}s",) if self.is_bipartite else ("sources", "targets"):
+            ids = self.request["edges"][end]
+            if len(ids) > 0 and not (isinstance(ids, np.ndarray) and ids.min() >= 0 and ids.max() < rows):
+                raise Error(
+                    f"the {rows} rows of the {what} have no ids, so they are those of the nodes 0 to {rows - 1}, "
+                    f"but the edges name others; pass (ids, {what})"
+                )
+
+    def attributes(self, names: Any) -> dict[str, Any] | None:
+        """Those of a graph object's nodes, if that is what is named."""
+        names = [names] if isinstance(names, str) else names
+        if not isinstance(names, list) or not names or not all(isinstance(name, str) for name in names):
+            return None
+        found = {name: self.edges.attribute(name) for name in names}
+        return found if all(values is not None for values in found.values()) else None
+
+    def read_features(self, features: Any, labels: Any) -> tuple[Table, Any] | None:
+        """Returns the table, if they are one, and the ids of its rows."""
+        ids, values = split_ids(features)
+        attributes = self.attributes(values)
+        table = self.ranks.agree(lambda: as_table(attributes or values, self.ranks))
+        if table is None and is_path(values):
+            self.request["features"] = os.fsencode(values)
+            return None
+        names: list[str] = []
+        if table is None:
+            matrix = self.ranks.agree(lambda: as_matrix(values))
+        else:
+            if ids is None and attributes is None:
+                self.terms.id_column = id_column_of(table, self.edges.names)
+                ids = ids_of(table, self.terms.id_column)
+            columns = self.terms.columns = self.fit_columns(table, labels)
+            matrix, names = self.ranks.agree(lambda: _columns.transform(table, columns))
+        encoded = self.encode_nodes(ids, matrix.shape[0], "features", self.settings["data.feature_side"])
+        self.request["features"] = self.ranks.agree(lambda: encode_features(matrix, encoded, names))
+        return None if table is None else (table, ids)
+
+    def fit_columns(self, table: Table, labels: Any) -> list[_columns.Column]:
+        """A warm start keeps the old run's, since its weights belong to those. A label is never a feature."""
+        old = self.settings["warm_start.from"]
+        if old and (columns := self.ranks.on_root(lambda: Terms.read(Path(old)).columns)):
+            return columns
+        values = split_ids(labels)[1]
+        label = values if isinstance(values, str) else getattr(values, "name", None)
+        taken = {self.terms.id_column, label, *getattr(values, "column_names", getattr(values, "columns", ()))}
+        columns = _columns.fit(table, [name for name in table.names if name not in taken], self.ranks)
+        if self.ranks.rank == 0:
+            log.info("Columns of the features: %s", ", ".join(f"{each['name']} ({each['kind']})" for each in columns))
+        return columns
+
+    def read_labels(self, labels: Any, features: tuple[Table, Any] | None) -> None:
+        ids, values = self.ranks.agree(lambda: self.find_labels(labels, features))
+        if is_path(values):
+            self.request["labels"] = os.fsencode(values)
+            return
+        nodes = self.encode_nodes(
+            ids if ids is None else list(as_array(ids)), len(values), "labels", self.settings["data.label_side"]
+        )
+
+        def encode() -> None:
+            lists = [
+                cell if isinstance(cell, list | set | np.ndarray) else [] if is_blank(cell) else [cell]
+                for cell in values
+            ]
+            rows = np.repeat(np.arange(len(lists)), [len(each) for each in lists])
+            listed = nodes[rows] if isinstance(nodes, np.ndarray) else IdType().encode(as_array(nodes)[rows])
+            flat = [label for each in lists for label in each]
+            self.request["labels"] = {"ids": listed, "labels": self.terms.labels.encode(flat)}
+
+        self.ranks.agree(encode)
+
+    def find_labels(self, labels: Any, features: tuple[Table, Any] | None) -> tuple[Any, Any]:
+        """The ids, if they have any, and a label or a list of them for each; or else a path."""
+        ids, values = split_ids(labels)
+        if isinstance(values, str) and features is not None and values in features[0].names:
+            ids, values = features[1], features[0][values]
+        elif isinstance(values, str) and (attributes := self.attributes(values)):
+            values = attributes[values]
+        elif isinstance(values, Mapping):
+            ids, values = list(values), list(values.values())
+        elif (table := as_table(values, self.ranks)) is not None:
+            if len(table.names) != 2:
+                raise Error(f"a table of labels has two columns, of id and label, and this one has {table.names}")
+            ids, values = table.column(0), table.column(1)
+        elif is_path(values):
+            return None, values
+        elif ids is None and is_instance(values, "pandas", "Series"):
+            # A column of the table of features is about the same nodes.
+            is_column = (
+                features is not None and features[0].index is not None and values.index.equals(features[0].index)
+            )
+            ids = features[1] if features and is_column else ids_of(Table([], list, bool, values.index), None)  # type: ignore[arg-type]
+        elif ids is None and features is not None:
+            ids = features[1]
+        if getattr(values, "ndim", 1) != 1:
+            raise Error(f"the labels have the shape {values.shape}, expected a label or a list of them for each node")
+        return ids, _columns.cells(values)

@@ -1,1 +1,0 @@
-"""The HTML page of `krein report`. It reads run folders, and holds no similarity formula."""
