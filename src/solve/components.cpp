@@ -1,7 +1,9 @@
 #include "solve/components.hpp"
 
 #include <boost/pending/disjoint_sets.hpp>
+#include <cmath>
 #include <numeric>
+#include "core/random.hpp"
 
 namespace krein::solve {
 namespace {
@@ -45,10 +47,10 @@ Buffer<Node> number_distinct(const Buffer<Node>& nodes, Buffer<Index>& places) {
 }  // namespace
 
 Components::Components(Transition& walk) : walk_(walk), route_(walk.comm) {
-  const Buffer<Node> pieces = number_distinct(first_nodes(walk), piece_of_);
-  route_.plan(std::ssize(pieces), [&](Index piece) { return walk.partition.owner(pieces[piece]); });
+  pieces_ = number_distinct(first_nodes(walk), piece_of_);
+  route_.plan(std::ssize(pieces_), [&](Index piece) { return walk.partition.owner(pieces_[piece]); });
   Buffer<Node> arrivals;
-  route_.send([&](Index piece) { return pieces[piece]; }, arrivals);
+  route_.send([&](Index piece) { return pieces_[piece]; }, arrivals);
   meeting_ = std::ssize(number_distinct(arrivals, joined_));
   isolated_ = walk.comm.sum<Index>(std::ranges::count(walk.degrees, 0.0));
   count_ = walk.comm.sum(meeting_) - isolated_;
@@ -71,14 +73,41 @@ Index Components::largest() const {
   return walk_.comm.max(sizes.empty() ? 0 : static_cast<Index>(std::ranges::max(sizes)));
 }
 
-void Components::clear_faint(View<double> x, double floor) const {
-  std::vector<double> squares(route_.sent());
-  for (Index row = 0; row < x.rows; ++row) {
-    for (const double value : x.row(row)) squares[piece_of_[row]] += walk_.degrees[row] * value * value;
+Matrix<double> Components::diffusion_layout(Index width, Index seed) const {
+  constexpr int kSteps = 8;  // of a lazy walk: fewer leave noise, and more draw a small component into one point
+  const double bound = std::sqrt(3 / static_cast<double>(width));
+  Matrix<double> x(walk_.height(), width);
+  parallel_for(walk_.rows(), [&](Index row, int /*thread*/) {
+    if (walk_.degrees[row] == 0) return;
+    Random of_component(seed, Purpose::kSolver, pieces_[piece_of_[row]], -1);
+    Random of_node(seed, Purpose::kSolver, walk_.partition.owned().begin + row, -2);
+    for (double& value : x.row(row)) value = of_component.symmetric(bound) + of_node.symmetric(bound / 2);
+  });
+  Matrix<double> image(walk_.rows(), width);
+  for (int step = 0; step < kSteps; ++step) {
+    walk_.apply(x, image);
+    std::ranges::transform(image.flat(), x.flat(), x.data, [](double a, double b) { return (a + b) / 2; });
   }
-  join(as_column(squares));
-  for (Index row = 0; row < x.rows; ++row) {
-    if (squares[piece_of_[row]] < floor) std::ranges::fill(x.row(row), 0);
+  x.resize(walk_.rows(), width);
+  return x;
+}
+
+void Components::place_small(View<const double> eigenvectors, std::span<const double> weights, Index seed,
+                             View<float> vectors) const {
+  if (count_ < 2) return;
+  std::vector<double> held(route_.sent());  // how many of the eigenvectors lie in each piece
+  double squares = 0;
+  for (Index row = 0; row < vectors.rows; ++row) {
+    for (const double x : eigenvectors.row(row)) held[piece_of_[row]] += (weights.empty() ? 1 : weights[row]) * x * x;
+    for (const double x : vectors.row(row)) squares += walk_.degrees[row] * x * x;
+  }
+  join(as_column(held));
+  const auto enough = static_cast<double>(std::clamp<Index>(vectors.cols / 4, 1, 4));
+  const double length = std::sqrt(walk_.comm.sum(squares) / walk_.volume);
+  const Matrix<double> layout = diffusion_layout(vectors.cols, seed);
+  for (Index row = 0; row < vectors.rows; ++row) {
+    if (held[piece_of_[row]] >= enough - 0.5) continue;
+    for (Index j = 0; j < vectors.cols; ++j) vectors(row, j) = static_cast<float>(length * layout(row, j));
   }
 }
 

@@ -1,3 +1,4 @@
+
 #include "core/log.hpp"
 #include "solve/solve.hpp"
 #include "solve/spectrum.hpp"
@@ -9,16 +10,15 @@ Solution eigenmaps(const Comm& comm, Settings& settings, const Dataset& dataset)
   Transition walk(comm, dataset);
   const Components components(walk);
   if (components.count() + components.isolated() > 1) {
-    note("{} components and {} isolated nodes: each is centred on the origin", format_count(components.count()),
-         format_count(components.isolated()));
+    note("{} components and {} isolated nodes", format_count(components.count()), format_count(components.isolated()));
   }
   const Index dim = settle_dim(settings, 32, spectrum_size(walk, components), "this graph");
   settings.solve.tolerance.otherwise(1e-6);
   const Eigenpairs pairs =
       leading_spectrum(walk, components, dim, {*settings.solve.tolerance, settings.solve.iterations, settings.seed});
-  // All that is left in a component without an eigenvector is the solver's error, which a cosine would magnify.
-  components.clear_faint(pairs.vectors, std::clamp(*settings.solve.tolerance, 1e-12, 1e-3));
+
   Solution solution{converted<float>(pairs.vectors)};
+  components.place_small(pairs.vectors, walk.degrees, settings.seed, solution.vectors);
   for (const double value : pairs.values) solution.eigenvalues.push_back(1 - value);
   return solution;
 }

@@ -13,6 +13,9 @@ using Order = Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, Index>;
 /// Keeps the Laplacian invertible: above the rounding of its pivots, and below the eigenvalues of any but vast graphs.
 constexpr double kShift = 1e-12;
 
+/// With fixed rows the shift is an error in the solution, so it is as small as the rounding allows.
+constexpr double kShiftWithFixed = 1e-14;
+
 /// Entries of the factor for each of the Laplacian's.
 constexpr Index kMostFill = 16;
 
@@ -34,17 +37,22 @@ bool stays_sparse(const Sparse& upper, Index most) {
 }
 
 /// L + shift D, on the root.
-Sparse gather_laplacian(Transition& walk) {
+Sparse gather_laplacian(Transition& walk, std::span<const Node> fixed) {
+  constexpr Node kFixed = ~Node{0};
+  const double shift = walk.comm.any(!fixed.empty()) ? kShiftWithFixed : kShift;
   const SparseRows& edges = walk.adjacency.matrix();
   const Index first = walk.partition.owned().begin;
   Buffer<Node> numbers(walk.height());
   std::iota(numbers.begin(), numbers.end(), static_cast<Node>(first));
+  for (size_t row = 0; row < fixed.size(); ++row) numbers[row] = fixed[row] != 0 ? kFixed : numbers[row];
   walk.adjacency.fetch_halo(as_column(numbers));
   Buffer<Eigen::Triplet<double, Index>> entries;
   for (Index row = 0; row < edges.rows(); ++row) {
-    entries.emplace_back(first + row, first + row, walk.degrees[row] > 0 ? (1 + kShift) * walk.degrees[row] : 1);
-    for (Index entry = edges.offsets[row]; entry < edges.offsets[row + 1]; ++entry)
-      entries.emplace_back(first + row, numbers[edges.columns[entry]], -edges.value(entry));
+    entries.emplace_back(first + row, first + row, walk.degrees[row] > 0 ? (1 + shift) * walk.degrees[row] : 1);
+    for (Index entry = edges.offsets[row]; entry < edges.offsets[row + 1]; ++entry) {
+      const Node other = numbers[edges.columns[entry]];
+      if (numbers[row] != kFixed && other != kFixed) entries.emplace_back(first + row, other, -edges.value(entry));
+    }
   }
   entries = scatter(walk.comm, entries, [](const auto& /*entry*/) { return 0; });
   const Index size = walk.comm.is_root() ? walk.partition.total() : 0;
@@ -60,10 +68,10 @@ struct Inverse::Factor {
   Eigen::SimplicialLDLT<Sparse, Eigen::Upper, Eigen::NaturalOrdering<Index>> cholesky;
 };
 
-Inverse::Inverse(Transition& walk) : walk_(walk), factor_(std::make_unique<Factor>()) {
+Inverse::Inverse(Transition& walk, std::span<const Node> fixed) : walk_(walk), factor_(std::make_unique<Factor>()) {
   const Index entries = walk.comm.sum(walk.adjacency.matrix().entries() + walk.rows());
   if (!walk.comm.is_alone() && entries > kEdgesPerRound) return;
-  const Sparse laplacian = gather_laplacian(walk);
+  const Sparse laplacian = gather_laplacian(walk, fixed);
   walk.comm.on_root([&] {
     Eigen::AMDOrdering<Index>()(laplacian, factor_->order);
     Sparse upper(laplacian.rows(), laplacian.cols());
@@ -94,7 +102,7 @@ void Inverse::apply(View<double> x) const {
       auto column = Eigen::VectorXd::Map(&all(0, j), all.rows, Eigen::InnerStride<>(all.stride));
       const Eigen::VectorXd given = factor_->order.inverse() * column;
       const Eigen::VectorXd solved = factor_->cholesky.solve(given);
-      column = factor_->order * solved.normalized();
+      column = factor_->order * solved;
     });
     route.reply_rows<double>(all, own);
     strip.copy_from(own);

@@ -10,7 +10,8 @@ namespace krein::solve {
 /// any polynomial of P to tell apart, and those are the graphs whose factor stays sparse. All calls are collective.
 class Inverse {
  public:
-  explicit Inverse(Transition& walk);
+  /// With `fixed`, which has a number for each row, it is that of the rows and columns where this is 0.
+  explicit Inverse(Transition& walk, std::span<const Node> fixed = {});
   Inverse(const Inverse&) = delete;
   Inverse& operator=(const Inverse&) = delete;
   ~Inverse();
@@ -18,7 +19,7 @@ class Inverse {
   /// Not if the factor would fill in, nor for a large graph on several ranks, which none of them may gather.
   bool exists() const { return exists_; }
 
-  /// For columns that are centred in each component. They come back scaled to a norm of 1, but no longer centred.
+  /// For columns that are centred in each component without a fixed row. They do not come back centred.
   void apply(View<double> x) const;
 
  private:

@@ -11,6 +11,7 @@
 #include "core/random.hpp"
 #include "kernel/solver.hpp"
 #include "kernel/vector.hpp"
+#include "solve/components.hpp"
 #include "solve/dense.hpp"
 #include "solve/distances.hpp"
 #include "solve/solve.hpp"
@@ -64,6 +65,7 @@ class Layout {
   Layout(const Comm& comm, const Settings& settings, const Dataset& dataset)
       : comm_(comm),
         settings_(settings),
+        dataset_(dataset),
         owned_(dataset.nodes.owned()),
         landmarks_(draw_landmarks(dataset.nodes.total(), *settings.solve.rank, settings.seed)),
         ours_{std::ranges::lower_bound(landmarks_, owned_.begin) - landmarks_.begin(),
@@ -178,19 +180,34 @@ class Layout {
     return stress;
   }
 
-  /// Each node starts at its nearest landmark, and settles on its own.
+  /// Each node starts at its nearest landmark, and settles on its own. Those that reach none would scatter at random,
+  /// so they start, and in the end are parted, as their components' `diffusion_layout` has them.
   double place_others() {
+    constexpr double kParting = 0.05;  // of the longest distance
+    bool has_unreached = false;
+    for (Index row = 0; row < owned_.size() && !has_unreached; ++row)
+      has_unreached = std::ranges::min(distances_.row(row)) >= 1;
+    Matrix<double> layout;
+    if (comm_.any(has_unreached)) {
+      Transition walk(comm_, dataset_);
+      layout = Components(walk).diffusion_layout(points_.cols, settings_.seed);
+    }
+    const auto add_layout = [&](Index row, double share) {
+      for (Index k = 0; k < points_.cols; ++k) points_(row, k) += static_cast<float>(share * layout(row, k));
+    };
     const std::vector<double> sums = sum_over_rows(comm_, owned_.size(), 2, [&](Index row, double* sum) {
       const float scale = squares(row);
       if (!std::ranges::binary_search(landmarks_, owned_.begin + row)) {
         const Index nearest = std::ranges::min_element(distances_.row(row)) - distances_.row(row).begin();
-        for (Index k = 0; k < points_.cols; ++k) points_(row, k) = anchors_(k, nearest);
-        jitter(row);
+        const bool is_apart = distances_(row, nearest) >= 1;
+        for (Index k = 0; k < points_.cols && !is_apart; ++k) points_(row, k) = anchors_(k, nearest);
+        is_apart ? add_layout(row, 1) : jitter(row);
         double before = INFINITY;
         for (Index iteration = 0; iteration < settings_.solve.iterations; ++iteration) {
           const double stress = step(row, kRelaxation);
           if (std::exchange(before, stress) - stress <= *settings_.solve.tolerance * scale) break;
         }
+        if (is_apart) add_layout(row, kParting);
       }
       sum[0] += step(row, 0);
       sum[1] += scale;
@@ -200,10 +217,12 @@ class Layout {
 
   const Comm& comm_;
   const Settings& settings_;
+  const Dataset& dataset_;
   Range owned_;
   std::vector<Node> landmarks_;
   Range ours_;  ///< the landmarks that this rank owns
   Matrix<float> distances_;
+
   float unit_;
   Matrix<float> points_;
   Matrix<float> anchors_;  ///< K x landmarks

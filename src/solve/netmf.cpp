@@ -135,6 +135,7 @@ Solution netmf(const Comm& comm, Settings& settings, const Dataset& dataset) {
     for (Index row = 0; row < owned.size(); ++row)
       solution.vectors(row, j) = static_cast<float>(scale * pairs.vectors(row, order[j]));
   }
+  components.place_small(pairs.vectors, {}, settings.seed, solution.vectors);
   return solution;
 }
 

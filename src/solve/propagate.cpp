@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "kernel/vector.hpp"
 #include "solve/dense.hpp"
+#include "solve/inverse.hpp"
 #include "solve/transition.hpp"
 
 namespace krein::solve {
@@ -94,8 +95,26 @@ Matrix<float> spread(Transition& walk, const SparseRows& seeds, Index classes, f
   return scores;
 }
 
+/// Moves the scores to the harmonic ones by a factor of the Laplacian, if it has a sparse one, and says whether it has.
+bool solve_directly(Transition& walk, const SparseRows& seeds, View<double> scores, View<double> scratch) {
+  constexpr int kRefinements = 3;
+  Buffer<Node> fixed(walk.rows());
+  for (Index row = 0; row < walk.rows(); ++row) fixed[row] = static_cast<Node>(seeds.degree(row));
+  const Inverse inverse(walk, fixed);
+  for (int round = 0; round < kRefinements && inverse.exists(); ++round) {
+    walk.apply(scores, scratch);
+    for (Index row = 0; row < walk.rows(); ++row) {
+      for (Index c = 0; c < scores.cols; ++c) scratch(row, c) = fixed[row] != 0 ? 0 : scratch(row, c) - scores(row, c);
+    }
+    inverse.apply(scratch);
+    std::ranges::transform(scratch.flat(), scores.flat(), scores.data, std::plus());
+  }
+  return inverse.exists();
+}
+
 /// Conjugate gradients on (I - P) F = 0 over the unlabelled nodes, in the inner product of D, for all classes at once.
-/// It takes about the square root of the rounds that plain averaging would.
+/// It takes about the square root of the rounds that plain averaging would, but still as many as the longest path from
+/// a label has edges. Graphs where those are many are the ones that can be solved directly.
 Matrix<float> harmonic(Transition& walk, const SparseRows& seeds, Index classes, Rounds& rounds) {
   Matrix<double> scores(walk.height(), classes);
   Matrix<double> direction(walk.height(), classes);
@@ -115,12 +134,20 @@ Matrix<float> harmonic(Transition& walk, const SparseRows& seeds, Index classes,
   for (Index row = 0; row < walk.rows(); ++row) {
     for (const Node label : seeds.row(row)) scores(row, label) = 1 / static_cast<double>(seeds.degree(row));
   }
-  walk.apply(scores, residual);
-  std::vector<double> squares = over_free_rows([&](Index row, double degree, double* sums) {
-    copy_row(residual.row(row), &direction(row, 0));
-    for (Index c = 0; c < classes; ++c) sums[c] += degree * residual(row, c) * residual(row, c);
-  });
+  const auto start = [&] {
+    walk.apply(scores, residual);
+    return over_free_rows([&](Index row, double degree, double* sums) {
+      for (Index c = 0; c < classes; ++c) {
+        direction(row, c) = residual(row, c) -= scores(row, c);
+        sums[c] += degree * residual(row, c) * residual(row, c);
+      }
+    });
+  };
+  std::vector<double> squares = start();
+
+  constexpr Index kSlowRounds = 300;
   do {
+    if (rounds.done() == kSlowRounds && solve_directly(walk, seeds, scores, image)) squares = start();
     walk.apply(direction, image);
     const std::vector<double> steps = ratios(squares, over_free_rows([&](Index row, double degree, double* sums) {
 #pragma omp simd

@@ -126,8 +126,16 @@ class Subspace {
     });
   }
 
- private:
-  /// Replaces columns that fell into the span of the others. Each node gets an equal share of their norm.
+  void normalize() {
+    const std::vector<double> squares = sum_over_rows(walk_.comm, walk_.rows(), x_.cols, [&](Index row, double* sums) {
+      for (Index j = 0; j < x_.cols; ++j) sums[j] += x_(row, j) * x_(row, j);
+    });
+    parallel_for(walk_.rows(), [&](Index row, int /*thread*/) {
+      for (Index j = 0; j < x_.cols; ++j) x_(row, j) /= std::sqrt(squares[j]);
+    });
+  }
+
+ private:  /// Replaces columns that fell into the span of the others. Each node gets an equal share of their norm.
   void redraw(Range columns) {
     if (draws_ > 100) fail("the eigensolver broke down; the weights span too many orders of magnitude");
     const View<double> fresh = vectors().columns(columns);
@@ -207,6 +215,7 @@ Eigenpairs leading_spectrum(Transition& walk, const Components& components, Inde
     if (!inverse && inverse_is_quicker && foreseen > kSlowProducts) inverse.emplace(walk);
     if (inverse && inverse_is_quicker && inverse->exists()) {
       inverse->apply(subspace.vectors());
+      subspace.normalize();
       continue;
     }
     filter.degree = std::min(filter.degree, accuracy.products - products);

@@ -4,25 +4,12 @@
 namespace krein::test {
 namespace {
 
-Matrix<double> floyd_warshall(const Graph& graph) {
-  Matrix<double> lengths(graph.nodes, graph.nodes);
-  lengths.fill(INFINITY);
-  for (const auto [a, b, weight] : graph.edges) lengths(a, b) = lengths(b, a) = 1 / weight;
-  for (Index via = 0; via < graph.nodes; ++via) {
-    lengths(via, via) = 0;
-    for (Index i = 0; i < graph.nodes; ++i) {
-      for (Index j = 0; j < graph.nodes; ++j)
-        lengths(i, j) = std::min(lengths(i, j), lengths(i, via) + lengths(via, j));
-    }
-  }
-  return lengths;
-}
-
 Matrix<double> distances_between(View<const float> points) {
   Matrix<double> distances(points.rows, points.rows);
   for (Index i = 0; i < points.rows; ++i) {
-    for (Index j = 0; j < points.rows; ++j)
-      distances(i, j) = std::hypot(points(i, 0) - points(j, 0), points(i, 1) - points(j, 1));
+    for (Index j = 0; j < points.rows; ++j) {
+      for (Index k = 0; k < points.cols; ++k) distances(i, j) = std::hypot(distances(i, j), points(i, k) - points(j, k));
+    }
   }
   return distances;
 }
@@ -54,6 +41,18 @@ TEST_CASE("mds recovers a grid up to rotation, exactly and by landmarks") {
   for (const char* landmarks : {"solve.rank=48", "solve.rank=20"}) {
     const solve::Solution solution = solved(solve::mds, graph, {"model.dim=2", "solve.tolerance=1e-12", landmarks});
     CHECK(largest_difference(distances_between(solution.vectors), expected) < 1e-3);
+  }
+}
+
+TEST_CASE("a node that reaches no landmark lies nearest to its neighbour") {
+  Graph graph = path(100);
+  for (; graph.nodes < 160; graph.nodes += 2)
+    graph.edges.push_back({static_cast<Node>(graph.nodes), static_cast<Node>(graph.nodes + 1)});
+  const Matrix<double> distances =
+      distances_between(solved(solve::mds, graph, {"model.dim=8", "solve.rank=12"}, INFINITY).vectors);
+  for (Index node = 100; node < 160; ++node) {
+    CAPTURE(node);
+    CHECK(std::ranges::count_if(distances.row(node), [&](double d) { return d <= distances(node, node ^ 1); }) == 2);
   }
 }
 

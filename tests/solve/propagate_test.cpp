@@ -40,6 +40,19 @@ TEST_CASE("propagation along a path is linear, and reaches no other component") 
   CHECK(contains(failure_of([&] { propagated(graph, {}, {}); }), "no training node has a label"));
 }
 
+TEST_CASE("propagation along a long path takes far fewer rounds than it has edges") {
+  constexpr Node kLength = 20000;
+  Graph graph = path(kLength);
+  graph.nodes += 3;
+  graph.edges.push_back({kLength, kLength + 1});
+  Matrix<double> expected(graph.nodes, 3);
+  for (Node i = 0; i < kLength; ++i) {
+    expected(i, 1) = std::min(1.0, i / 15000.0);
+    expected(i, 0) = 1 - expected(i, 1);
+  }
+  CHECK(largest_difference(propagated(graph, {{0, 0}, {15000, 1}}, {"solve.iterations=310"}), expected) < 1e-6);
+}
+
 TEST_CASE("both kinds reach the fixed points of their definitions") {
   const Graph graph = with_weights({80, random_edges(80, 300, 5, 3)});
   const std::vector<double> degrees = graph.degrees();

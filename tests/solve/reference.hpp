@@ -53,6 +53,20 @@ inline Graph with_weights(Graph graph) {
   return graph;
 }
 
+inline Matrix<double> floyd_warshall(const Graph& graph) {
+  Matrix<double> lengths(graph.nodes, graph.nodes);
+  lengths.fill(INFINITY);
+  for (const auto [a, b, weight] : graph.edges) lengths(a, b) = lengths(b, a) = 1 / weight;
+  for (Index via = 0; via < graph.nodes; ++via) {
+    lengths(via, via) = 0;
+    for (Index i = 0; i < graph.nodes; ++i) {
+      for (Index j = 0; j < graph.nodes; ++j)
+        lengths(i, j) = std::min(lengths(i, j), lengths(i, via) + lengths(via, j));
+    }
+  }
+  return lengths;
+}
+
 template <class A, class B>
 double largest_difference(const View<A>& a, const View<B>& b) {
   REQUIRE(a.rows == b.rows);

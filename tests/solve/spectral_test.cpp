@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include <ranges>
 #include "kernel/gemm.hpp"
 #include "solve/dense.hpp"
 #include "solve/reference.hpp"
@@ -43,7 +44,7 @@ Graph two_paths_and_a_loner() {
 TEST_CASE("eigenmaps finds the smallest eigenvalues above zero, with their multiplicities") {
   const Graph communities{120, random_edges(120, 500, 1, 4)};
   for (const Graph& graph : {communities, with_weights(communities), Graph{120, communities.edges, true}, tree(121, 3),
-                             tree(91, 9), Graph{120, random_edges(120, 90, 2)}, two_paths_and_a_loner(), path(7)}) {
+                             tree(91, 9), two_paths_and_a_loner(), path(7)}) {
     CAPTURE(graph.edges.size());
     const Solution solution = solved(solve::eigenmaps, graph, {"model.dim=6"});
     check_constraints(graph, solution);
@@ -100,12 +101,35 @@ TEST_CASE("a path too long for any polynomial takes few products, beside other c
   }
 }
 
-TEST_CASE("a component without a smooth eigenvector lies exactly at the origin") {
-  Graph graph = path(60);
-  graph.nodes = 63;
-  graph.edges.insert(graph.edges.end(), {{60, 61}, {61, 62}});
-  const Solution solution = solved(solve::eigenmaps, graph, {"model.dim=3"});
-  CHECK(largest_difference(solution.vectors.slice({60, 63}), Matrix<float>(3, 3)) == 0);
+TEST_CASE("the eigenvalues of a graph of many components are its smallest above zero") {
+  const Graph graph{120, random_edges(120, 90, 2)};
+  std::vector<double> expected = all_eigenvalues(graph);
+  std::erase_if(expected, [](double value) { return value < 1e-9; });
+  const Solution solution = solved(solve::eigenmaps, graph, {"model.dim=6"});
+  for (Index j = 0; j < 6; ++j) CHECK(std::abs(solution.eigenvalues[j] - expected[j]) < 1e-8);
+}
+
+TEST_CASE("in small components too, a node's best match is a few edges away") {
+  Graph graph{200, random_edges(200, 800, 1, 4)};
+  for (const Node size : {2, 2, 3, 3, 4, 5, 9, 30}) {
+    for (Node i = 1; i < size; ++i)
+      graph.edges.push_back({static_cast<Node>(graph.nodes + i - 1), static_cast<Node>(graph.nodes + i)});
+    graph.nodes += size;
+  }
+  const Matrix<double> hops = floyd_warshall(graph);
+  for (const auto method : {solve::eigenmaps, solve::netmf}) {
+    const Matrix<double> z = solve::converted<double>(solved(method, graph, {"model.dim=16"}, 1e-2).vectors);
+    Matrix<double> products(z.rows, z.rows);
+    kernel::gemm(kernel::Factor<double>(z), kernel::transposed(z), products);
+    for (Index node = 200; node < graph.nodes; ++node) {
+      const auto cosine = [&](Index other) {
+        return other == node ? -1 : products(node, other) / std::sqrt(products(node, node) * products(other, other));
+      };
+      const Index best = std::ranges::max(std::views::iota(Index{0}, graph.nodes), {}, cosine);
+      CAPTURE(node);
+      CHECK(hops(node, best) <= 3);
+    }
+  }
 }
 
 TEST_CASE("eigenmaps fails rather than return too few or unconverged vectors") {
