@@ -2,9 +2,10 @@
 #include <omp.h>
 
 #include <array>
-#include <map>
+
 #include <oneapi/dnnl/dnnl.hpp>
 
+#include "core/recent.hpp"
 #include "kernel/gemm_library.hpp"
 
 namespace krein::kernel {
@@ -89,11 +90,10 @@ void multiply(Factor<T> a, Factor<T> b, View<float> c, bool add) {
   const OneThread one_thread;
   const std::array<Index, 9> shape{c.rows,         c.cols,         a.cols(), a.row_stride(), a.col_stride(),
                                    b.row_stride(), b.col_stride(), c.stride, add ? 1 : 0};
-  thread_local std::map<std::array<Index, 9>, Product> products;
-  auto found = products.find(shape);
-  if (found == products.end())
-    found = products.try_emplace(shape, describe(a), describe(b), describe<float>(c), add).first;
-  found->second(a.stored.data, b.stored.data, c.data);
+  constexpr Index kMostShapes = 1024;  // as in oneDNN's own cache, which all threads share
+  thread_local Recent<std::array<Index, 9>, Product> products(kMostShapes);
+  Product& product = products.get(shape, [&] { return Product(describe(a), describe(b), describe<float>(c), add); });
+  product(a.stored.data, b.stored.data, c.data);
 }
 
 }  // namespace
