@@ -1,7 +1,8 @@
 #!/bin/bash
 # Trains under SLURM, saving before each time limit and requeueing itself until the run is done.
 # Usage: sbatch [SBATCH OPTION]... launch/train.sbatch [CONFIG.yaml] --edges F --out RUN [--set key=value]...
-# KREIN names the program. KREIN_LAUNCHER is srun (the default) or mpirun. Options of sbatch override these:
+# KREIN names the program. KREIN_LAUNCHER is srun (the default) or Open MPI's mpirun. SLURM_MPI_TYPE is srun's
+# --mpi: pmix (the default) for Open MPI, or pmi2 for MPICH. Options of sbatch override these:
 #SBATCH --job-name=krein
 #SBATCH --time=04:00:00
 #SBATCH --signal=B:USR1@300
@@ -9,12 +10,18 @@
 #SBATCH --open-mode=append
 set -euo pipefail
 
-threads=${SLURM_CPUS_PER_TASK:-1}
+# Given only --nodes, each gets one rank, with a thread for each CPU that the job has on the smallest of them.
+tasks=${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES} threads=1 mapping=slot
+if [[ -z ${SLURM_NTASKS:-} ]]; then
+  threads=$(tr , '\n' <<<"$SLURM_JOB_CPUS_PER_NODE" | cut -d '(' -f 1 | sort -n | sed -n 1p) mapping=node
+fi
+threads=${SLURM_CPUS_PER_TASK:-$threads}
 export OMP_NUM_THREADS=$threads
 case ${KREIN_LAUNCHER:-srun} in
   # Since SLURM 22.05 srun does not inherit --cpus-per-task.
-  srun) launcher=(srun --mpi=pmix --kill-on-bad-exit --cpus-per-task="$threads") ;;
-  mpirun) launcher=(mpirun -np "${SLURM_NTASKS:-1}" --map-by "slot:PE=$threads" --bind-to core -x OMP_NUM_THREADS) ;;
+  srun) launcher=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit --ntasks="$tasks" --cpus-per-task="$threads") ;;
+  # SLURM's CPUs may be hardware threads, which Open MPI cannot bind as cores. SLURM confines the job as a whole.
+  mpirun) launcher=(mpirun -np "$tasks" --map-by "$mapping" --bind-to none -x OMP_NUM_THREADS) ;;
   *)
     echo "KREIN_LAUNCHER is '$KREIN_LAUNCHER', expected srun or mpirun" >&2
     exit 2

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <new>
@@ -23,6 +24,8 @@ int main(int argc, char** argv) {
     });
     return EXIT_SUCCESS;
   } catch (const Stopped& stop) {
+    // srun ends the other ranks when the first exits with this status, and would then report theirs.
+    std::signal(SIGTERM, SIG_IGN);
     cli::say(context, stop.what());
     return cli::kStoppedStatus;
   } catch (const std::bad_alloc&) {

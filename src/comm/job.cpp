@@ -10,7 +10,9 @@
 #include <cstdlib>
 #include <thread>
 
-#include "core/error.hpp"
+#include <fmt/core.h>
+#include "comm/launcher.hpp"
+#include "core/cores.hpp"
 #include "core/stopwatch.hpp"
 
 namespace krein {
@@ -18,11 +20,6 @@ namespace {
 
 /// How long a failing rank listens for others that fail too.
 constexpr double kFailureWindowSeconds = 2;
-
-bool under_launcher() {
-  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
-                             [](const char* name) { return std::getenv(name) != nullptr; });
-}
 
 struct Failures {
   int count = 1;
@@ -54,7 +51,9 @@ Failures exchange_failures(int rank, int ranks) {
 
 }  // namespace
 
-Job::Job() : launched_(under_launcher()) {
+Job::Job() : launched_(launcher::started_a_rank()) {
+  undo_openmp_binding();
+  if (launcher::bound_unasked()) take_parents_cores();
   if (launched_) {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
@@ -68,18 +67,7 @@ Job::~Job() {
 }
 
 void Job::require_joined() const {
-  if (!comm_.is_alone()) return;
-  for (const char* name : {"SLURM_STEP_NUM_TASKS", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE"}) {
-    const char* copies = std::getenv(name);
-    if (copies == nullptr) continue;
-    if (std::strtol(copies, nullptr, 10) > 1) {
-      fail(
-          "the launcher started {} copies ({}) but MPI did not join them; use srun --mpi=pmix, or the mpirun of the "
-          "MPI "
-          "that Krein was built with",
-          copies, name);
-    }
-  }
+  if (comm_.is_alone()) launcher::require_single_copy();
 }
 
 void Job::report_failure(std::string_view message, int status) const {
@@ -92,6 +80,7 @@ void Job::report_failure(std::string_view message, int status) const {
 }
 
 int available_cores(const Comm& comm) {
+  undo_openmp_binding();
   cpu_set_t mine;
   CPU_ZERO(&mine);
   sched_getaffinity(0, sizeof mine, &mine);
@@ -100,7 +89,7 @@ int available_cores(const Comm& comm) {
     return CPU_COUNT(&theirs) > 0;
   });
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
-  return std::max(1, omp_get_num_procs() / std::max(1, static_cast<int>(sharers)));
+  return std::max(1, CPU_COUNT(&mine) / std::max(1, static_cast<int>(sharers)));
 }
 
 }  // namespace krein

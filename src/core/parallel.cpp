@@ -7,6 +7,7 @@
 
 #include <exception>
 #include <mutex>
+#include "core/cores.hpp"
 #include "core/surroundings.hpp"
 
 namespace krein {
@@ -14,6 +15,7 @@ namespace {
 
 /// Each calling thread has a team of its own; the workers behind them are the process's.
 tbb::task_arena& team() {
+  undo_openmp_binding();  // before oneTBB counts the cores
   thread_local tbb::task_arena arena;
   const int size = std::min(thread_count(), tbb::info::default_concurrency());
   if (!arena.is_active() || arena.max_concurrency() != size) {

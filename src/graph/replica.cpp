@@ -1,20 +1,40 @@
 #include "graph/replica.hpp"
 
 #include <atomic>
+#include <filesystem>
+#include "core/log.hpp"
 
 namespace krein {
+
+namespace {
+
+/// The ranks that keep one copy between them: those of a host, unless /dev/shm, where MPI puts shared memory, is too
+/// small, as it often is in a container.
+Comm sharers(const Comm& comm, Index bytes) {
+  constexpr Index kForMessages = 4 << 20;  // of each rank, which MPI takes there only as they flow
+  const Comm host = comm.host();
+  std::error_code unknown;
+  const std::uintmax_t room = std::filesystem::space("/dev/shm", unknown).available;
+  const auto needed = static_cast<std::uintmax_t>(bytes + (bytes / 16) + (kForMessages * host.size()));
+  if (host.is_alone() || !host.any(room < needed)) return host;
+  note("/dev/shm has no room for the edges, so each rank keeps a copy of its own");
+  return {};
+}
+
+}  // namespace
 
 Replica::Replica(const Comm& comm, const Partition& partition, const SparseRows& edges,
                  std::span<const float> own_values)
     : offsets(edges.offsets), columns(edges.columns), values(own_values) {
   if (comm.is_alone()) return;
-  const Comm host = comm.host();
-  const std::vector<std::uint8_t> keeps_copy = comm.all_gather<std::uint8_t>(host.is_root() ? 1 : 0);
   const Partition entries(comm, edges.entries());
   const Index value_count = comm.sum<Index>(std::ssize(own_values));
   const Index node_count = partition.total();
-  memory_ = host.allocate_shared(((node_count + 1) * Index{sizeof(Index)}) +
-                                 ((entries.total() + value_count) * Index{sizeof(Node)}));
+  const Index bytes =
+      ((node_count + 1) * Index{sizeof(Index)}) + ((entries.total() + value_count) * Index{sizeof(Node)});
+  const Comm host = sharers(comm, bytes);
+  const std::vector<std::uint8_t> keeps_copy = comm.all_gather<std::uint8_t>(host.is_root() ? 1 : 0);
+  memory_ = host.allocate_shared(bytes);
 
   std::byte* next = memory_.get();
   const auto gather = [&]<class T>(std::span<const T> mine, const Partition& parts, Index size) {

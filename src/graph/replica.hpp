@@ -8,7 +8,7 @@
 namespace krein {
 
 /// The whole adjacency, for traversals that cannot stop at a rank's border. Each host keeps one copy, in memory that
-/// its ranks share. A rank that is alone uses the rows that it has, which must then outlive this.
+/// its ranks share if they can. A rank that is alone uses the rows that it has, which must then outlive this.
 class Replica {
  public:
   /// Collective. `own_values` has one number for each of this rank's entries, or none on any rank.

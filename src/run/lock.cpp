@@ -1,7 +1,7 @@
 #include "run/lock.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
+
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,10 +13,14 @@ namespace krein {
 
 RunLock::RunLock(const Path& file, bool creates)
     : descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | (creates ? O_EXCL : 0), 0666)) {
-  if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return;
+  // Unlike `flock`, a record lock reaches other hosts on GPFS. This kind belongs to the open file and not to the
+  // process,
+  // so it also keeps two threads of one program apart.
+  const struct flock whole { .l_type = F_WRLCK, .l_whence = SEEK_SET };
+  if (descriptor_ >= 0 && fcntl(descriptor_, F_OFD_SETLK, &whole) == 0) return;
   const int reason = errno;
   if (descriptor_ >= 0) close(descriptor_);
-  if (reason == EWOULDBLOCK || reason == EEXIST) {
+  if (reason == EEXIST || (descriptor_ >= 0 && (reason == EAGAIN || reason == EACCES))) {
     fail("{} is in use by another job; wait for it, or choose another --out", file.parent_path().string());
   }
   errno = reason;
