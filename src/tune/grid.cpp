@@ -21,7 +21,7 @@ Grid::Grid(std::vector<Assignment> assignments) : base_(std::move(assignments)) 
     if (!is_list) continue;
     if (axis.items.empty() || std::set(axis.items.begin(), axis.items.end()).size() < axis.items.size())
       fail("{}: tune.{} needs a list of one or more different values", axis.origin, axis.key);
-    if (axis.key == "validate.metric" || axis.key == "threads")
+    if (axis.key == "validate.metric" || axis.key == "threads" || axis.key == "device")
       fail("{}: {} must be the same for all runs, so it cannot be tuned", axis.origin, axis.key);
     axes.push_back(std::move(axis));
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <fstream>
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/random.hpp"
@@ -37,6 +38,7 @@ std::string describe(const Assignments& assignments) {
 
 Path name_of(Settings settings) {
   settings.threads = Auto<Index>();
+  settings.device = Auto<std::string>();
   std::uint64_t hash = 0;
   for (const unsigned char byte : config::to_yaml(settings)) hash = mix(hash + byte);
   return fmt::format("runs/{:016x}", hash);
@@ -114,8 +116,11 @@ class Search {
     const Path path = folder_ / name_of(settings);
     Dataset dataset = data_.load(comm_, settings);
     comm_.on_root([&] {
-      create_directories(path.parent_path());
-      io::write_file(folder_ / "krein.tune", "");
+      // The mark comes before all else, and in one call, so that a kill leaves a search or an empty folder.
+      io::make_folder(folder_);
+      if (!std::ofstream(folder_ / "krein.tune")) io::fail_with_errno("write", folder_ / "krein.tune");
+      io::sync(folder_);
+      io::make_folder(path.parent_path());
     });
     try {
       Outcome outcome = train(comm_, std::move(settings), std::move(dataset), path);
