@@ -22,6 +22,7 @@ dependencies:
   - cli11
   - isa-l
   - xxhash
+  - cccl
   - doctest
   # For `krein report`
   - python

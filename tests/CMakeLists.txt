@@ -13,6 +13,17 @@ set_source_files_properties(support/program.cpp PROPERTIES COMPILE_DEFINITIONS
   "KREIN_PROGRAM=\"$<TARGET_FILE:krein_program>\";KREIN_MPIRUN=\"${MPIEXEC_EXECUTABLE}\";KREIN_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 add_dependencies(krein_tests krein_program)
 
+# The pipeline of the CUDA back end, on Thrust's host system.
+find_path(KREIN_THRUST_INCLUDE thrust/sort.h PATH_SUFFIXES cccl REQUIRED)
+add_library(krein_host_card MODULE backend/host_card.cpp)
+target_include_directories(krein_host_card SYSTEM PRIVATE "${KREIN_THRUST_INCLUDE}")
+target_compile_definitions(krein_host_card PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+target_link_libraries(krein_host_card PRIVATE krein_internal Eigen3::Eigen)
+set_target_properties(krein_host_card PROPERTIES CXX_VISIBILITY_PRESET hidden)
+set_source_files_properties(backend/card_test.cpp cli/device_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "KREIN_HOST_CARD=\"$<TARGET_FILE:krein_host_card>\"")
+add_dependencies(krein_tests krein_host_card)
+
 # Open MPI 4 and 5 spell these differently. Leak checks are off because MPI itself leaks.
 set(environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1

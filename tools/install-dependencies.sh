@@ -4,7 +4,7 @@
 set -euo pipefail
 
 mapfile -t libraries <"$(dirname "$0")/../cmake/debian-libraries.txt"
-packages=(g++ cmake ninja-build ccache openmpi-bin libcli11-dev doctest-dev wordnet-base "${libraries[@]}" "$@")
+packages=(g++ cmake ninja-build ccache openmpi-bin libcli11-dev doctest-dev libthrust-dev wordnet-base "${libraries[@]}" "$@")
 
 if ! command -v apt-get >/dev/null; then
   echo "This script is for Debian and Ubuntu; docs/install.md shows how to build elsewhere." >&2

@@ -8,7 +8,7 @@ tools/install-dependencies.sh clang-format clang-tidy libomp-dev shellcheck git
 use_python_module tools/checks/requirements.txt
 
 status=0
-git ls-files -z '*.[ch]pp' | xargs -0 clang-format --dry-run --Werror || status=1
+git ls-files -z '*.[ch]pp' '*.cu' | xargs -0 clang-format --dry-run --Werror || status=1
 git ls-files -z '*.sh' '*.bash' '*.sbatch' .ci | xargs -0 shellcheck --external-sources || status=1
 ruff check --quiet || status=1
 ruff format --quiet --diff || status=1

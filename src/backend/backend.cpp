@@ -1,5 +1,6 @@
 #include "backend/backend.hpp"
 
+#include "backend/card.hpp"
 #include "backend/step.hpp"
 #include "core/stopwatch.hpp"
 #include "sample/sampler.hpp"
@@ -49,8 +50,10 @@ class Processor final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(const Comm& comm, std::string_view /*device*/, Tower& tower,
-                                      const Dataset& dataset, const Placement* placement) {
+std::unique_ptr<Backend> make_backend(const Comm& comm, std::string_view device, Tower& tower, const Dataset& dataset,
+                                      const Placement* placement) {
+  // `auto` is the processor until the tests have passed on a real card.
+  if (device == "cuda") return make_card_backend(comm, tower, dataset);
   return std::make_unique<Processor>(comm, tower, dataset, placement);
 }
 

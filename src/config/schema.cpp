@@ -19,6 +19,8 @@ std::vector<Field> fields(Settings& s) {
      "Fixes the split, the first weights and every sample."},
     {"threads", &s.threads, "auto", between(1, 1024),
      "Threads in each rank. Auto: the rank's share of the cores that it may run on.", kFree},
+    {"device", &s.device, "auto", one_of({"cpu", "cuda"}),
+     "What takes the steps; `cuda` is one GPU for each rank. Auto: the processor.", kFree},
   };
   std::ranges::copy(data_fields(s.data), std::back_inserter(all));
   all.insert(all.end(), {

@@ -2,10 +2,20 @@
 
 #include <cstdint>
 
-#include "core/portable.hpp"
-#include "core/types.hpp"
+#include "core/random.hpp"
 
 namespace krein::formula {
+
+/// A step's key for each node, so that a node's dropout is the same on whichever rank encodes it.
+class DropoutKeys {
+ public:
+  DropoutKeys(Index seed, Index step) : key_(Random(seed, Purpose::kDropout, step).bits()) {}
+
+  KREIN_PORTABLE std::uint32_t of(Node node) const { return static_cast<std::uint32_t>(mix(key_ + node)); }
+
+ private:
+  std::uint64_t key_;
+};
 
 /// Drops unit u of row i as a function of (keys[i], u) alone, and scales up the others.
 struct Dropout {

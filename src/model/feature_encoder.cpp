@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/random.hpp"
+#include "formula/dropout.hpp"
 
 namespace krein {
 namespace {
@@ -59,10 +59,9 @@ void FeatureEncoder::forward(Index step, std::span<const Node> slots, std::span<
   t.features.is_sparse ? t.nodes.fetch(t.features.sparse, t.fetched.sparse)
                        : t.nodes.fetch(t.features.dense, t.fetched.dense);
 
-  // Keyed by the node, so that its dropout is the same on whichever rank encodes it.
-  const std::uint64_t key = Random(spec_.seed, Purpose::kDropout, step).bits();
+  const formula::DropoutKeys keys(spec_.seed, step);
   t.dropout_keys.resize(t.nodes.size());
-  t.nodes.each([&](Index place, Node node) { t.dropout_keys[place] = static_cast<std::uint32_t>(mix(key + node)); });
+  t.nodes.each([&](Index place, Node node) { t.dropout_keys[place] = keys.of(node); });
   const DropoutPlan dropout{spec_.input_dropout, spec_.dropout, t.dropout_keys};
   t.nodes.point(t.network->forward(layers_, t.fetched, {0, t.nodes.size()}, dropout), rows);
 }

@@ -148,10 +148,9 @@ class TypedNetwork final : public Network {
     taken.slice({input.rows, rows_}).fill({});
   }
 
-  /// Each layer's units take their own stretch of a row's random numbers.
   kernel::Dropout dropout_of(size_t layer, Index first_row, Index first_unit) const {
     return {layer == 0 ? dropout_.input : dropout_.hidden, keys_.data() + first_row,
-            first_unit - (static_cast<Index>(layer) << 20U)};
+            first_unit + kernel::Dropout::first_unit_of(static_cast<Index>(layer))};
   }
 
   View<float> tile(int thread, Range rows, Range cols) {

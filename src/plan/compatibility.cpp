@@ -108,6 +108,7 @@ void check_walks(const Settings& s) {
 }
 
 void check_solver(const Settings& s) {
+  refuse_if(s.device.is("cuda"), "eigenmaps, netmf, lpp and mds run on the processor alone; set device=cpu");
   refuse_if(is_other_than(s.model.encoder, s.method == "lpp" ? "linear" : "table") ||
                 is_other_than(s.model.hidden, {}) || s.model.context.is(true),
             "lpp is a linear map, and eigenmaps, netmf and mds are tables of one vector a node; leave model.encoder, "

@@ -4,7 +4,7 @@
 
 namespace krein {
 
-Cumulative::Cumulative(std::span<const double> weights) : starts_(weights.size() + 1, 0), guide_(weights.size()) {
+Cumulative::Cumulative(std::span<const double> weights) : starts_(weights.size() + 1, 0), guide_(weights.size(), 0) {
   std::partial_sum(weights.begin(), weights.end(), starts_.begin() + 1);
   if (total() <= 0) return;
   cells_per_unit_ = static_cast<double>(guide_.size()) / total();
@@ -12,7 +12,7 @@ Cumulative::Cumulative(std::span<const double> weights) : starts_(weights.size()
   for (Index item = 0; item < std::ssize(weights); ++item) {
     if (weights[item] == 0) continue;
     last_ = item;
-    for (; cell <= cell_of(starts_[item + 1]); ++cell) guide_[cell] = static_cast<Node>(item);
+    for (; cell <= line().cell_of(starts_[item + 1]); ++cell) guide_[cell] = static_cast<Node>(item);
   }
 }
 

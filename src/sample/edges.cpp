@@ -31,10 +31,26 @@ EdgeSampler::EdgeSampler(const Comm& comm, const SamplerSpec& spec, const Datase
     const double mass = anchors_.start(rows.end) - anchors_.start(rows.begin);
     if (mass == 0) continue;
     const Index draws = std::max<Index>(1, std::lround(own_draws * mass / anchors_.total()));
-    plan_blocks({rows, draws, static_cast<float>(draws_per_mass * mass / static_cast<double>(draws))});
+    strata_.push_back({spec.seed,
+                       owned.begin + rows.begin,
+                       edges.offsets[rows.end] - edges.offsets[rows.begin],
+                       draws,
+                       static_cast<float>(draws_per_mass * mass / static_cast<double>(draws)),
+                       {anchors_.start(rows.begin), anchors_.start(rows.end)},
+                       negative_sampler_.stretch(dataset.nodes.types.partner(type))});
+    plan_blocks(strata_.back());
   }
   negative_positions_.resize(plans_.empty() ? 0 : plans_.back().negatives.end);
   negatives_.resize(negative_positions_.size());
+}
+
+formula::EdgeTables EdgeSampler::tables() const {
+  return {strata_.data(),
+          std::ssize(strata_),
+          anchors_.line(),
+          shares_.empty() ? nullptr : shares_.data(),
+          negative_sampler_.own_line(),
+          negative_sampler_.is_uniform()};
 }
 
 void EdgeSampler::plan_blocks(const Stratum& stratum) {
@@ -54,14 +70,11 @@ void EdgeSampler::plan_blocks(const Stratum& stratum) {
 
 void EdgeSampler::draw(Index step, Batch& batch) {
   batch.resize(plans_.size());
-  const Index first_node = dataset_.nodes.owned().begin;
   const Index count = spec_.negatives;
   for (const Plan& plan : plans_) {
-    const Index anchor = first_node + plan.stratum.rows.begin;
-    const int type = dataset_.nodes.types.partner(dataset_.nodes.types.of(anchor));
     for (Index first = plan.negatives.begin; first < plan.negatives.end; first += count) {
-      Random random(spec_.seed, Purpose::kNegatives, step, anchor, first);
-      for (Index i = first; i < first + count; ++i) negative_positions_[i] = negative_sampler_.position(type, random);
+      Random random = plan.stratum.negatives_of(step, first);
+      for (Index i = first; i < first + count; ++i) negative_positions_[i] = plan.stratum.next_negative(random);
     }
   }
   negative_sampler_.resolve(negative_positions_, negatives_);
@@ -98,33 +111,24 @@ void EdgeSampler::shape(const Plan& plan, Block& block) const {
                      .negative_step = negatives};
 }
 
-/// A pass cuts the stratum's line into as many cells as it has edges and visits them in a shuffled order. Where edges
-/// weigh the same, a cell is an edge. Each stage is a loop of its own, so that its cache misses overlap.
+/// Each stage is a loop of its own, so that its cache misses overlap.
 void EdgeSampler::draw_edges(Index step, const Plan& plan, Block& block, Buffer<double>& positions) const {
   const SparseRows& edges = dataset_.edges;
-  const Range rows = plan.stratum.rows;
   const Index first_node = dataset_.nodes.owned().begin;
-  const Index cells = edges.offsets[rows.end] - edges.offsets[rows.begin];
-  const double from = anchors_.start(rows.begin);
-  const double to = anchors_.start(rows.end);
-  const double cell_size = (to - from) / static_cast<double>(cells);
-  const double last = std::nextafter(to, from);
+  const Index cells = plan.stratum.edges;
+  const formula::EdgeTables from = tables();
 
   positions.resize(plan.items.size());
   for (Index i = 0; i < std::ssize(positions);) {
     const Index drawn = (step * plan.stratum.draws) + plan.items.begin + i;
-    Random pass(spec_.seed, Purpose::kEdges, first_node + rows.begin, drawn / cells);
-    const Permutation shuffled(cells, pass);
-    const std::uint64_t key = pass.bits();
-    for (Index at = drawn % cells; at < cells && i < std::ssize(positions); ++at, ++i) {
-      positions[i] =
-          std::min(from + ((static_cast<double>(shuffled(at)) + Random(key + at).uniform()) * cell_size), last);
-    }
+    const formula::Pass pass(plan.stratum, drawn / cells);
+    for (Index at = drawn % cells; at < cells && i < std::ssize(positions); ++at, ++i) positions[i] = pass.position(at);
   }
-  for (Index i = 0; i < std::ssize(positions); ++i) block.anchors[i] = static_cast<Node>(anchors_.find(positions[i]));
+  for (Index i = 0; i < std::ssize(positions); ++i)
+    block.anchors[i] = static_cast<Node>(from.anchors.find(positions[i]));
   for (Index i = 0; i < std::ssize(positions); ++i) {
     const Index row = block.anchors[i];
-    const Index entry = entry_at(edges.range(row), shares_, anchors_.fraction(row, positions[i]));
+    const Index entry = formula::entry_at(edges.range(row), from.shares, from.anchors.fraction(row, positions[i]));
     block.anchors[i] = static_cast<Node>(first_node + row);
     block.others[i] = edges.columns[entry];
     if (spec_.observes_weights) block.observed.values[i] = edges.value(entry);

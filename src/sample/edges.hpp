@@ -20,13 +20,12 @@ class EdgeSampler final : public Sampler {
   /// For each owned node, the columns of `Exposure`.
   Matrix<float> exposure() const;
 
+  /// For a back end that draws the same batches itself.
+  formula::EdgeTables tables() const;
+  const NegativeSampler& negatives() const { return negative_sampler_; }
+
  private:
-  /// Owned nodes whose edges lead to the same side; there are two such runs only in a bipartite graph.
-  struct Stratum {
-    Range rows;
-    Index draws;   ///< in a step
-    float weight;  ///< of each
-  };
+  using Stratum = formula::Stratum;
 
   /// What stays the same about a block from step to step.
   struct Plan {
@@ -50,6 +49,7 @@ class EdgeSampler final : public Sampler {
   Cumulative anchors_;
   Buffer<float> shares_;
   NegativeSampler negative_sampler_;
+  std::vector<Stratum> strata_;
   std::vector<Plan> plans_;
   Buffer<double> negative_positions_;
   Buffer<Node> negatives_;

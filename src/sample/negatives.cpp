@@ -34,7 +34,7 @@ void NegativeSampler::resolve(std::span<const double> positions, std::span<Node>
   route_.send([&](Index i) { return positions[i]; }, asked_);
   answers_.resize(asked_.size());
   std::ranges::transform(asked_, answers_.begin(), [&](double position) {
-    return static_cast<Node>(owned_.begin + own_.find(position - rank_starts_[comm_.rank()]));
+    return static_cast<Node>(owned_.begin + own_.line().find(position - rank_starts_[comm_.rank()]));
   });
   replies_.resize(positions.size());
   route_.reply_rows<Node>(as_column(answers_), as_column(replies_));
@@ -42,8 +42,7 @@ void NegativeSampler::resolve(std::span<const double> positions, std::span<Node>
 }
 
 double NegativeSampler::probability(Index row) const {
-  const auto [from, to] = stretch(types_.of(owned_.begin + row));
-  return (own_.start(row + 1) - own_.start(row)) / (to - from);
+  return (own_.start(row + 1) - own_.start(row)) / stretch(types_.of(owned_.begin + row)).length;
 }
 
 }  // namespace krein

@@ -15,11 +15,11 @@ class NegativeSampler {
  public:
   NegativeSampler(const Comm& comm, const Dataset& dataset, double power);
 
-  /// A position among the nodes of one type.
-  double position(int type, Random& random) const {
-    const auto [from, to] = stretch(type);
-    return std::min(from + (random.uniform() * (to - from)), std::nextafter(to, from));
-  }
+  /// Where the nodes of one type lie.
+  formula::Stretch stretch(int type) const { return {type_starts_[type], type_starts_[type + 1]}; }
+
+  formula::Line own_line() const { return own_.line(); }
+  bool is_uniform() const { return is_uniform_; }
 
   /// Collective.
   void resolve(std::span<const double> positions, std::span<Node> nodes);
@@ -28,8 +28,6 @@ class NegativeSampler {
   double probability(Index row) const;
 
  private:
-  std::pair<double, double> stretch(int type) const { return {type_starts_[type], type_starts_[type + 1]}; }
-
   Comm comm_;
   Range owned_;
   NodeTypes types_;

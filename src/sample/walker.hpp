@@ -17,7 +17,8 @@ class Walker {
 
   /// Neither may be asked of a dead end.
   Node first_step(Node at, Random& random) const {
-    return graph_.columns[entry_at(graph_.range(at), graph_.values, random.uniform())];
+    return graph_.columns[formula::entry_at(graph_.range(at), graph_.values.empty() ? nullptr : graph_.values.data(),
+                                            random.uniform())];
   }
   Node next_step(Node previous, Node at, Random& random) const {
     return back_ == 1 && away_ == 1 ? first_step(at, random) : biased_step(previous, at, random);

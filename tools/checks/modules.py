@@ -24,6 +24,7 @@ OWNERS = {
     "oneapi/": {"kernel"},
     "pugixml.hpp": {"io"},
     "tbb/": {"core"},
+    "thrust/": {"backend"},
     "yaml-cpp/": {"config"},
 }
 

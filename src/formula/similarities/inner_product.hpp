@@ -34,8 +34,10 @@ struct Sips : SimilarityDefaults {
 
   /// <f, f'> = <f - m, f' - m> + (<m, f> - |m|^2 / 2) + (<m, f'> - |m|^2 / 2), and u absorbs each bracket.
   static void centre(Index dim, const float* mean, float* y) {
-    y[dim - 1] += PlainLoops::sum(dim - 1, [=](Index k) { return mean[k] * (y[k] - (mean[k] / 2)); });
-    for (Index k = 0; k + 1 < dim; ++k) y[k] -= mean[k];
+    for (Index k = 0; k + 1 < dim; ++k) {
+      y[dim - 1] += mean[k] * (y[k] - (mean[k] / 2));
+      y[k] -= mean[k];
+    }
   }
 };
 
