@@ -127,7 +127,7 @@ std::vector<Field> fields(Settings& s) {
      "Validations without a new best before the run cools down early and stops; 0 never does."},
     {"validate.queries", &s.validate.queries, "auto", at_least(1),
      "Validation asks about a fixed sample of at most this many nodes."},
-    {"validate.metric", &s.validate.metric, "auto", one_of({"auc", "rank", "map", "mrr", "hits10", "mse"}),
+    {"validate.metric", &s.validate.metric, "auto", one_of({"auc", "rank", "map", "mrr", "hits10", "recall20", "ndcg20", "mse"}),
      "What selects the model."},
     {"evaluate.queries", &s.evaluate.queries, "auto", at_least(0),
      "The evaluation at the end of training asks about at most this many nodes; 0 skips it.", kFree},

@@ -26,8 +26,14 @@ Metrics metrics_from(const Json& json) {
 
 std::string describe(const Metrics& metrics) {
   std::string text;
-  for (const auto& [name, value] : metrics.values)
-    text += fmt::format("{} {:.{}f}  ", name, value, name == "auc" || name == "rank" ? 2 : 4);
+  std::map<std::string, std::string> beside;  // those of the ranker or of counting
+  for (const auto& [name, value] : metrics.values) {
+    const size_t mark = name.starts_with("ranker_") || name.starts_with("counting_") ? name.find('_') + 1 : 0;
+    (mark == 0 ? text : beside[name.substr(0, mark - 1)]) +=
+        fmt::format("{} {:.{}f}  ", name.substr(mark), value, name == "auc" || name == "rank" ? 2 : 4);
+  }
+  if (text.empty()) text = "undefined, since every node is linked to all that it could be  ";
+  for (const auto& [name, figures] : beside) text += fmt::format("| by {}: {}", name, figures);
   return fmt::format("{}({}{} nodes)", text, metrics.sampled ? "a sample of " : "", format_count(metrics.queries));
 }
 

@@ -2,49 +2,15 @@
 
 #include <cmath>
 
+#include <numeric>
 #include "core/counting_sort.hpp"
 #include "core/error.hpp"
+#include "eval/places.hpp"
 #include "eval/scan.hpp"
 #include "kernel/select.hpp"
 
 namespace krein {
 namespace {
-
-/// Every rank adds up every query, in order, so the sums do not depend on the ranks' number.
-struct Sums {
-  double auc = 0;
-  double precision = 0;
-  double rank = 0;
-  double reciprocal = 0;
-  double hits = 0;
-  double contested_nodes = 0;  ///< with a rival, without which there is no AUC
-  double nodes = 0;
-  double edges = 0;
-
-  /// One query's tallies, from its lowest wanted score to its highest.
-  void add(std::span<const kernel::Tally> tallies, Index rivals) {
-    if (tallies.empty()) return;
-    const auto count = static_cast<double>(tallies.size());
-    double wrong = 0;
-    double found = 0;
-    kernel::Tally tally;
-    for (Index bar = std::ssize(tallies) - 1; bar >= 0; --bar) {
-      tally += tallies[bar];
-      found += 1;
-      const auto ahead = static_cast<double>(tally.at_least);
-      wrong += (static_cast<double>(tally.above) + ahead) / 2;
-      rank += 1 + ahead;
-      reciprocal += 1 / (1 + ahead);
-      hits += ahead < 10 ? 1 : 0;
-      precision += found / (found + ahead) / count;
-    }
-    edges += count;
-    nodes += 1;
-    if (rivals == 0) return;
-    auc += 1 - (wrong / (count * static_cast<double>(rivals)));
-    contested_nodes += 1;
-  }
-};
 
 /// The wanted edges' products, for all queries on every rank, ascending within a query.
 template <class Real>
@@ -77,16 +43,20 @@ struct Bars {
 };
 
 template <class Real>
-void rank_round(const Comm& comm, const Embedding& embedding, const Question& question, std::span<const Node> rows,
-                Scan<Real>& scan, Sums& sums) {
+void rank_round(const Comm& comm, const Embedding& embedding, const Question& question, Range some,
+                const SparseRows* first, Scan<Real>& scan, RankSums& sums) {
+  const auto rows = std::span(question.queries).subspan(some.begin, some.size());
+  Places listed;
   SparseRows wanted;
   SparseRows known;
-  for (const Node row : rows) {
-    wanted.append_row_of(*question.wanted, row);
+  for (Index query = some.begin; query < some.end; ++query) {
+    const Node row = question.queries[query];
+    listed.add(question.wanted->row(row), first, query, wanted);
     known.add(static_cast<Node>(embedding.first_node() + row));
     std::ranges::copy(question.wanted->row(row), std::back_inserter(known.columns));
     for (const SparseRows* edges : question.known)
       std::ranges::copy(edges->row(row), std::back_inserter(known.columns));
+    if (first != nullptr) std::ranges::copy(first->row(query), std::back_inserter(known.columns));
     known.end_row_sorted();
   }
   scan.ask(row_pointers(embedding.source, rows));
@@ -102,8 +72,8 @@ void rank_round(const Comm& comm, const Embedding& embedding, const Question& qu
     }
   });
   std::vector<kernel::Tally> tallies(bars.values.size());
-  counted.for_each([&](const auto& some) {
-    for (size_t i = 0; i < some.size(); ++i) tallies[i] += some[i];
+  counted.for_each([&](const auto& share) {
+    for (size_t i = 0; i < share.size(); ++i) tallies[i] += share[i];
   });
   comm.all_reduce(std::span(reinterpret_cast<Index*>(tallies.data()), 2 * tallies.size()));
 
@@ -111,7 +81,7 @@ void rank_round(const Comm& comm, const Embedding& embedding, const Question& qu
   for (Index query = 0; query < excluded.rows(); ++query)
     rivals[query] = std::ssize(question.candidates) - excluded.degree(query);
   comm.all_reduce(std::span(rivals));
-  for (Index query = 0; query < excluded.rows(); ++query) sums.add(bars.of(query, tallies), rivals[query]);
+  sums.add(listed.of_all_ranks(comm), bars.offsets, tallies, rivals);
 }
 
 double mean_squared_error(const Comm& comm, const Embedding& embedding, const Question& question) {
@@ -131,23 +101,51 @@ double mean_squared_error(const Comm& comm, const Embedding& embedding, const Qu
 
 }  // namespace
 
-Metrics measure(const Comm& comm, const Embedding& embedding, const Question& question) {
+SparseRows Question::excluded(Index first_node) const {
+  SparseRows lists;
+  for (const Node row : queries) {
+    lists.add(static_cast<Node>(first_node + row));
+    for (const SparseRows* edges : known) std::ranges::copy(edges->row(row), std::back_inserter(lists.columns));
+    lists.end_row_sorted();
+  }
+  return lists;
+}
+
+Metrics measure_lists(const Comm& comm, const Question& question, const SparseRows& lists, const std::string& prefix) {
+  Places listed;
+  SparseRows unlisted;
+  for (Index query = 0; query < lists.rows(); ++query)
+    listed.add(question.wanted->row(question.queries[query]), &lists, query, unlisted);
+  Buffer<Index> counts(unlisted.rows());
+  for (Index query = 0; query < unlisted.rows(); ++query) counts[query] = unlisted.degree(query);
+  Buffer<Index> offsets = comm.concatenate(counts);
+  offsets.insert(offsets.begin(), 0);
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+
+  // What is not listed is as good as never found.
+  RankSums sums;
+  sums.add(listed.of_all_ranks(comm), offsets, std::vector(offsets.back(), kernel::Tally{kMaxNodes, kMaxNodes}),
+           std::vector(offsets.size() - 1, kMaxNodes));
+  Metrics metrics{.queries = std::ssize(offsets) - 1, .sampled = question.sampled};
+  for (const auto& [name, value] : sums.means()) {
+    if (name == "mrr" || name == "recall20") metrics.values[prefix + name] = value;
+  }
+  return metrics;
+}
+
+Metrics measure(const Comm& comm, const Embedding& embedding, const Question& question, const SparseRows* first) {
   Metrics metrics{.queries = comm.sum<Index>(std::ssize(question.queries)), .sampled = question.sampled};
   if (metrics.queries == 0) return metrics;
-  Sums sums;
+  RankSums sums;
   with_lift(embedding.similarity, [&]<class Real>(const Lift<Real>& lift) {
     Scan<Real> scan(comm, lift, embedding, question.candidates);
     const Range mine = Partition(comm, std::ssize(question.queries)).owned();
-    for (Index first = 0; first < metrics.queries; first += Scan<Real>::kQueriesPerRound) {
-      const Range some = (mine & Range{first, first + Scan<Real>::kQueriesPerRound}) - mine.begin;
-      rank_round(comm, embedding, question, std::span(question.queries).subspan(some.begin, some.size()), scan, sums);
+    for (Index done = 0; done < metrics.queries; done += Scan<Real>::kQueriesPerRound) {
+      const Range some = (mine & Range{done, done + Scan<Real>::kQueriesPerRound}) - mine.begin;
+      rank_round(comm, embedding, question, some, first, scan, sums);
     }
   });
-  metrics.values = {{"auc", sums.contested_nodes > 0 ? 100 * sums.auc / sums.contested_nodes : 100},
-                    {"rank", sums.rank / sums.edges},
-                    {"map", sums.precision / sums.nodes},
-                    {"mrr", sums.reciprocal / sums.edges},
-                    {"hits10", sums.hits / sums.edges}};
+  metrics.values = sums.means();
   if (question.measures_error) metrics.values["mse"] = mean_squared_error(comm, embedding, question);
   return metrics;
 }

@@ -15,9 +15,11 @@ namespace krein {
 ///   map     mean over nodes of the average precision
 ///   mrr     mean over edges of 1 / rank
 ///   hits10  share of edges with a rank of at most 10
-///   mse     mean over edges of (score - weight)^2, under the Gaussian loss
+///   recall20, ndcg20  means over nodes of the share of their edges among the best 20 of those and the rivals, and of
+///           the discounted gain of these over that of the best order
+///   mse      mean over edges of (score - weight)^2, under the Gaussian loss
 struct Metrics {
-  std::map<std::string, double> values;  ///< empty if there was nothing to ask
+  std::map<std::string, double> values;  ///< without those of ranks if no query had a rival
   Index queries = 0;
   bool sampled = false;  ///< whether the queries were only some of the nodes that have such edges
 
@@ -34,11 +36,20 @@ struct Question {
   std::vector<const SparseRows*> known;  ///< further edges that are no rivals
   Buffer<Node> queries;                  ///< rows that have wanted edges
   Buffer<Node> candidates;               ///< rows, ascending
+  Range targets;                         ///< all nodes of the candidates' type
   bool sampled = false;
   bool measures_error = false;
+
+  /// For each query, ascending: itself and its known neighbours.
+  SparseRows excluded(Index first_node) const;
 };
 
-/// Exact for the question's queries, over all ranks. Collective.
-Metrics measure(const Comm& comm, const Embedding& embedding, const Question& question);
+/// Exact for the question's queries, over all ranks. With `first`, which has a row of nodes and their scores for each
+/// of this rank's queries, those come before all other candidates. Collective.
+Metrics measure(const Comm& comm, const Embedding& embedding, const Question& question,
+                const SparseRows* first = nullptr);
+
+/// The metrics that such lists alone decide, each under `prefix` and its name. Collective.
+Metrics measure_lists(const Comm& comm, const Question& question, const SparseRows& lists, const std::string& prefix);
 
 }  // namespace krein

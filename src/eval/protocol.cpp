@@ -1,18 +1,44 @@
 #include "eval/protocol.hpp"
 
+#include <algorithm>
 #include "core/random.hpp"
+#include "graph/columns.hpp"
 
 namespace krein {
 namespace {
 
+/// For each of this rank's nodes, whether any of the question's edges ends there.
+std::vector<bool> linked_rows(const Comm& comm, const Dataset& dataset, const Question& question) {
+  const Range owned = dataset.nodes.owned();
+  std::vector<const SparseRows*> all = question.known;
+  all.push_back(question.wanted);
+  std::vector<bool> is_linked(owned.size());
+  for (Index row = 0; row < owned.size(); ++row)
+    is_linked[row] = std::ranges::any_of(all, [&](const SparseRows* edges) { return edges->degree(row) > 0; });
+  if (!dataset.directed) return is_linked;
+
+  ColumnSet targets;
+  targets.reset(dataset.nodes.total());
+  for (const SparseRows* edges : all) targets.add(edges->columns);
+  Buffer<Node> listed;
+  targets.list(comm, listed);
+  for (const Node node : listed) {
+    if (owned.contains(node)) is_linked[node - owned.begin] = true;
+  }
+  return is_linked;
+}
+
 template <class Asked, class Exists>
-Question pose(const Comm& comm, const Protocol& protocol, const Nodes& nodes, Question question, Index most_queries,
+Question pose(const Comm& comm, const Protocol& protocol, const Dataset& dataset, Question question, Index most_queries,
               const Asked& asked, const Exists& exists) {
+  const Nodes& nodes = dataset.nodes;
+  const std::vector<bool> is_linked = linked_rows(comm, dataset, question);
+  question.targets = nodes.targets();
   for (Node row = 0; row < nodes.owned().size(); ++row) {
     const bool is_target = nodes.targets().contains(nodes.owned().begin + row);
     const bool is_source = nodes.sources().contains(nodes.owned().begin + row);
     if (is_source && asked(row) && question.wanted->degree(row) > 0) question.queries.push_back(row);
-    if (is_target && exists(row)) question.candidates.push_back(row);
+    if (is_target && exists(row) && is_linked[row]) question.candidates.push_back(row);
   }
   const Partition all(comm, std::ssize(question.queries));
   question.sampled = all.total() > most_queries;
@@ -37,7 +63,7 @@ Question question_for(const Comm& comm, const Protocol& protocol, const Dataset&
   edges.resize(static_cast<size_t>(role));
   const bool by_node = protocol.holds_out_nodes;
   return pose(
-      comm, protocol, dataset.nodes, {wanted, edges}, most_queries,
+      comm, protocol, dataset, {wanted, edges}, most_queries,
       [&](Node row) { return !by_node || dataset.roles[row] == role; },
       [&](Node row) { return dataset.roles[row] <= role; });
 }
@@ -45,7 +71,7 @@ Question question_for(const Comm& comm, const Protocol& protocol, const Dataset&
 Question question_for(const Comm& comm, const Protocol& protocol, const Dataset& dataset, const HeldOut& held,
                       const SparseRows& wanted, Index most_queries) {
   const auto always = [](Node /*row*/) { return true; };
-  return pose(comm, protocol, dataset.nodes, {&wanted, {&dataset.edges, &held.valid, &held.test}}, most_queries, always,
+  return pose(comm, protocol, dataset, {&wanted, {&dataset.edges, &held.valid, &held.test}}, most_queries, always,
               always);
 }
 

@@ -16,6 +16,7 @@ struct Protocol {
 ///
 /// Edges of earlier roles are known, and nodes of later roles do not exist: validation never sees a test node. Where
 /// nodes are held out, only those of the role are asked about, and in a bipartite graph only sources, about targets.
+/// A node without any edge is no rival: it would be too easy to beat.
 /// Beyond `most_queries` the queries are a sample that depends on the seed alone. Collective.
 Question question_for(const Comm& comm, const Protocol& protocol, const Dataset& dataset, const HeldOut& held,
                       Role role, Index most_queries);

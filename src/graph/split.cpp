@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "comm/route.hpp"
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "graph/arcs.hpp"
@@ -116,6 +117,38 @@ HeldOut take_out(SparseRows& edges, const Buffer<Role>& roles) {
   return held;
 }
 
+/// Of an arc whose source this rank owns, or -1.
+Index entry_of(const Dataset& dataset, const SparseRows& edges, Arc arc) {
+  const Index row = arc.source - dataset.nodes.owned().begin;
+  const auto found = std::ranges::lower_bound(edges.row(row), arc.target);
+  return holds(edges.row(row), arc.target) ? edges.offsets[row] + (found - edges.row(row).begin()) : -1;
+}
+
+/// Takes the pinned edges out of those that files list.
+void unlist(const Buffer<Arc>& pins, Dataset& dataset, Buffer<Arc>& mattered) {
+  for (SparseRows* listed : {&dataset.listed.valid, &dataset.listed.test}) {
+    if (listed->rows() == 0) continue;
+    std::vector<bool> stays(listed->entries(), true);
+    for (const Arc arc : pins) {
+      const Index entry = entry_of(dataset, *listed, arc);
+      if (entry < 0) continue;
+      stays[entry] = false;
+      mattered.push_back(arc);
+    }
+    listed->keep_entries([&](Index entry) { return stays[entry]; });
+  }
+}
+
+void pin_nodes(const Comm& comm, const Buffer<Arc>& pins, Dataset& dataset, Buffer<Arc>& mattered) {
+  const auto pin = [&](Arc arc, Node end) {
+    if (std::exchange(dataset.roles[end - dataset.nodes.owned().begin], Role::kTrain) != Role::kTrain)
+      mattered.push_back(arc);
+  };
+  for (const Arc arc : pins) pin(arc, arc.source);
+  for (const Arc arc : scatter(comm, pins, [&](Arc sent) { return dataset.nodes.partition.owner(sent.target); }))
+    pin(arc, arc.target);
+}
+
 }  // namespace
 
 void draw_node_roles(const SplitSpec& spec, Dataset& dataset) {
@@ -129,7 +162,12 @@ void draw_node_roles(const SplitSpec& spec, Dataset& dataset) {
   }
 }
 
-HeldOut split_dataset(const Comm& comm, const SplitSpec& spec, Dataset& dataset) {
+HeldOut split_dataset(const Comm& comm, const SplitSpec& spec, Dataset& dataset, Buffer<Arc>* pinned) {
+  Buffer<Arc> none;
+  Buffer<Arc>& pins = pinned != nullptr ? *pinned : none;
+  pins = scatter(comm, pins, [&](Arc arc) { return dataset.nodes.partition.owner(arc.source); });
+  Buffer<Arc> mattered;
+  if (comm.any(!pins.empty())) unlist(pins, dataset, mattered);
   if (spec.kind == "time" && !dataset.timed)
     fail("split.kind is time, but the edges have no times; name their column in data.time");
   SplitSpec drawn = spec;
@@ -141,6 +179,7 @@ HeldOut split_dataset(const Comm& comm, const SplitSpec& spec, Dataset& dataset)
   TimeCuts cuts;
   if (spec.kind == "nodes") {
     if (!spec.has_roles) draw_node_roles(spec, dataset);
+    pin_nodes(comm, pins, dataset, mattered);
     roles = roles_from_ends(comm, dataset);
   } else if (spec.kind == "edges") {
     roles = draw_edge_roles(comm, drawn, dataset);
@@ -149,6 +188,11 @@ HeldOut split_dataset(const Comm& comm, const SplitSpec& spec, Dataset& dataset)
     cuts = cut_by_age(comm, first_ages.values, drawn.valid, drawn.test);
     for (const float age : first_ages.values) roles.push_back(cuts.role_of(age));
   }
+  for (const Arc arc : roles.empty() ? none : pins) {
+    const Index entry = entry_of(dataset, dataset.edges, arc);
+    if (entry >= 0 && std::exchange(roles[entry], Role::kTrain) != Role::kTrain) mattered.push_back(arc);
+  }
+  pins = std::move(mattered);
   if (!roles.empty()) {
     const HeldOut taken = take_out(dataset.edges, roles);
     held = {merge_edges(held.valid, taken.valid), merge_edges(held.test, taken.test)};

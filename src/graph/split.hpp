@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "graph/arcs.hpp"
 #include "graph/dataset.hpp"
 
 namespace krein {
@@ -26,7 +27,10 @@ void draw_node_roles(const SplitSpec& spec, Dataset& dataset);
 ///
 /// The edges of `dataset.listed` are held out whatever the kind, and under `edges` and `time` stand in place of that
 /// role's share. Under `time`, an edge that recurs in a period that is held out has the age of its first time.
-HeldOut split_dataset(const Comm& comm, const SplitSpec& spec, Dataset& dataset);
+///
+/// No `pinned` edge is held out, nor a node at either end of one. Any rank may pass any, an undirected one both ways.
+/// Those that made no difference are dropped from the list.
+HeldOut split_dataset(const Comm& comm, const SplitSpec& spec, Dataset& dataset, Buffer<Arc>* pinned = nullptr);
 
 /// Gives the validation edges and nodes back to the training. Not collective.
 void rejoin(Dataset& dataset, HeldOut& held);

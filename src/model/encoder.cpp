@@ -56,8 +56,8 @@ std::vector<std::string> encoder_names() {
 std::unique_ptr<Encoder> make_encoder(const Comm& comm, const EncoderSpec& spec, OutputShape shape, Manifold manifold) {
   std::unique_ptr<Encoder> encoder = kind_of(spec.name).make(comm, spec, shape, manifold);
   if (spec.own_vectors == OwnVectors::kNone) return encoder;
-  // The rate and the decay are those that suit a table under the ranking loss.
-  const EncoderSpec rows{.own_vectors = spec.own_vectors, .rate = 0.15, .weight_decay = 0.003, .bf16 = spec.bf16};
+  // A row must catch up with a network's outputs, which are far larger than a table's, before the network bends to it.
+  const EncoderSpec rows{.own_vectors = spec.own_vectors, .rate = 1, .weight_decay = 1e-4, .bf16 = spec.bf16};
   return std::make_unique<Sum>(std::move(encoder), table(comm, rows, shape, Manifold::kFlat), shape,
                                static_cast<float>(rows.weight_decay));
 }

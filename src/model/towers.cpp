@@ -7,6 +7,7 @@ namespace krein {
 Towers::Towers(const Comm& comm, const std::vector<TowerSpec>& specs) : shares(1, std::ssize(specs)) {
   for (const TowerSpec& spec : specs) all.emplace_back(comm, spec);
   shares.fill(1);
+  if (are_several()) shares(0, 0) = 0.25F;  // until validation has chosen: edges mostly say more than features
   similarity = are_several() ? make_similarity({"wips", columns_of(all.size() - 1).end}) : all.front().similarity;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <numeric>
 #include "core/error.hpp"
 #include "graph/columns.hpp"
 #include "sample/strength.hpp"
@@ -24,12 +25,26 @@ Census take_census(const Comm& comm, const Dataset& dataset) {
       own.largest_feature = std::max<double>(own.largest_feature, std::abs(features.sparse.value(entry)));
     }
   }
-  Census all{
-      comm.sum(own.nodes),           comm.sum(own.linked_nodes), comm.sum(own.arcs), comm.sum(own.features), own.inputs,
-      comm.max(own.largest_feature), features.is_sparse,         dataset.weighted,   dataset.directed,       0,
-      comm.any(own.has_featureless)};
+  Census all{comm.sum(own.nodes),
+             comm.sum(own.linked_nodes),
+             comm.sum(own.arcs),
+             comm.sum(own.features),
+             own.inputs,
+             comm.max(own.largest_feature),
+             features.is_sparse,
+             dataset.weighted,
+             dataset.directed,
+             0,
+             0,
+             comm.any(own.has_featureless)};
   if (all.arcs == 0) fail("no edge is left to train on; the graph has none, or the split holds them all out");
   all.features /= all.nodes;
+  if (dataset.weighted) {
+    const Buffer<float>& weights = dataset.edges.values;
+    const double mean = comm.sum(std::accumulate(weights.begin(), weights.end(), 0.0)) / all.arcs;
+    for (const float weight : weights) own.weight_deviation += (weight - mean) * (weight - mean);
+    all.weight_deviation = std::sqrt(comm.sum(own.weight_deviation) / all.arcs);
+  }
   if (dataset.timed) {
     const double newest = least_age(comm, dataset.ages);
     for (const float age : dataset.ages.values) own.mean_age += age - newest;

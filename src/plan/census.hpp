@@ -15,7 +15,8 @@ struct Census {
   bool is_sparse = false;
   bool is_weighted = false;
   bool is_directed = false;
-  double mean_age = 0;           ///< of the edges, past that of the newest
+  double mean_age = 0;  ///< of the edges, past that of the newest
+  double weight_deviation = 0;
   bool has_featureless = false;  ///< whether some node with an edge lacks features
 };
 

@@ -69,6 +69,16 @@ void check_hybrid(const Settings& s) {
             "hybrid.dim is a part of model.dim, which must leave the network at least one coordinate");
 }
 
+void check_ranker(const Settings& s) {
+  if (!s.model.ranker.is(true)) return;
+  refuse_if(!s.takes_steps(), "model.ranker is fitted during the steps, and this method takes none");
+  refuse_if(s.loss.kind.is("gaussian"),
+            "the Gaussian loss fits values, which a ranker's scores would replace; leave model.ranker out");
+  refuse_if(
+      s.split.kind.is("none") || s.split.kind.is("nodes") || (s.split.valid.is(0) && s.split.valid_edges.empty()),
+      "model.ranker learns from held-out edges, so it needs split.kind: edges or time, and a split.valid above 0");
+}
+
 void check_loss(const Settings& s) {
   refuse_if(s.loss.kind.is("gaussian") && is_other_than(s.loss.scale, 1),
             "the Gaussian loss fits the scores themselves, so loss.scale must be 1");
@@ -127,6 +137,7 @@ void check_solver(const Settings& s) {
 void check_compatibility(const Settings& settings) {
   check_split(settings);
   check_warm_start(settings);
+  check_ranker(settings);
   if (!settings.takes_steps()) return check_solver(settings);
   check_model(settings);
   check_hybrid(settings);

@@ -109,10 +109,15 @@ void choose_for_table(const Census& census, Settings& s) {
   s.sample.batch.otherwise(power_of_two(census.nodes / 128, 256, 65536));
   s.sample.group.otherwise(64);
   s.sample.negatives.otherwise(64);
-  s.train.passes.otherwise(std::clamp(2e7 / census.arcs, 5.0, 100.0));
+  // The last per cent that further passes add to the vectors is nothing that a ranker does not know from the paths.
+  s.train.passes.otherwise(std::clamp(2e7 / census.arcs, 5.0, s.model.ranker.is(true) ? 40.0 : 100.0));
   // Only directions matter to the cosine, so its steps must be small beside the rows that it starts from.
   const bool is_angular = s.model.similarity.is("cosine");
   s.train.rate.otherwise(is_angular ? 0.005 : 0.15);
+  // Listed values alone would be learned by heart. This is the penalty of Zhou et al. (2008), which goes with their
+  // units.
+  if (s.loss.kind.is("gaussian") && s.sample.negatives.is(0) && !is_angular)
+    s.train.weight_decay.otherwise(static_cast<float>(0.26 * census.weight_deviation));
   // Decay would bias the estimates of the other likelihoods.
   if (s.loss.kind.is("softmax") && !is_angular) s.train.weight_decay.otherwise(0.1);
   if (s.loss.kind.is("ranking") && !is_angular) s.train.weight_decay.otherwise(0.03);
@@ -123,6 +128,7 @@ void choose_for_table(const Census& census, Settings& s) {
 void choose_for_hybrid(const Census& census, const Settings& request, Settings& s) {
   Settings alone;
   alone.model.similarity = "ips";
+  alone.model.ranker = s.model.ranker;
   choose_for_table(census, alone);
   s.hybrid.dim.otherwise(request.model.dim.is_set() ? *request.model.dim / 2 : *alone.model.dim);
   if (!request.model.dim.is_set()) s.model.dim = *s.model.dim + *s.hybrid.dim;
@@ -176,7 +182,10 @@ void choose_steps(const Census& census, Settings& s) {
     choose_for_network(census, s);
   } else {
     // These two fit the level of a score, and an inner product's mean over all pairs cannot be low enough.
-    s.model.similarity.otherwise(s.loss.kind.is("logistic") || s.loss.kind.is("poisson") ? "sips" : "ips");
+    // Ratings have a bias for each user and item.
+    const bool has_biases =
+        s.loss.kind.is("logistic") || s.loss.kind.is("poisson") || (s.sample.negatives.is(0) && !s.walks());
+    s.model.similarity.otherwise(has_biases ? "sips" : "ips");
     is_hyperbolic(s.model) ? choose_for_hyperbolic_table(census, s) : choose_for_table(census, s);
   }
   s.model.hidden.otherwise({});
@@ -204,6 +213,9 @@ void choose_steps(const Census& census, Settings& s) {
   s.validate.metric.otherwise("mrr");
 }
 
+/// The share to hold out for validation alone, which on a large graph is some tens of thousands of edges or nodes.
+double few_of(const Dataset& dataset, double most) { return std::min(most, 2e4 / real(dataset.nodes.total())); }
+
 /// The solvers choose K and their own settings, since those depend on what they find.
 void choose_for_solver(const Census& census, Settings& s) {
   s.model.similarity.otherwise(s.method == "mds" ? "euclidean" : "cosine");
@@ -216,6 +228,14 @@ void choose_for_solver(const Census& census, Settings& s) {
 
 void choose_split(const Dataset& dataset, Settings& s) {
   if (!s.split.file.empty()) s.split.kind.otherwise("nodes");
+  // Where the user names no model, the aim is the best ranking by any means.
+  const bool is_open = s.method == "auto" && !s.model.encoder.is_set() && !s.model.similarity.is_set();
+  const bool ranks = is_open && !s.loss.kind.is_set() && !s.split.kind.is("nodes");
+  if (is_open && dataset.directed) s.model.context.otherwise(true);
+  if (ranks && dataset.features.dim > 0 && s.loss.label_weight == 0 && !s.model.dim.is(1))
+    s.model.encoder = std::string(kHybrid);
+  if (s.model.ranker.is(true) && !s.split.kind.is_set()) s.split.valid.otherwise(few_of(dataset, 0.04));
+
   if (s.method == "auto") s.method = "link";
   if (!s.takes_steps()) s.model.encoder.otherwise(s.method == "lpp" ? "linear" : "table");
   s.model.encoder.otherwise(dataset.features.dim > 0 && !s.walk.hierarchical ? "mlp" : "table");
@@ -228,16 +248,18 @@ void choose_split(const Dataset& dataset, Settings& s) {
   const bool is_needed = is_asked_for || s.split.valid.is_set() || (s.method == "link" && !is_tiny);
   // Only an encoder that knows a node by its features alone is tried on unseen ones.
   const EncoderTraits traits = encoder_traits(encoder_of(s.model));
-  const bool is_inductive = traits.reads_features && !traits.reads_edges && *s.model.encoder != kHybrid;
+  const bool is_inductive =
+      traits.reads_features && !traits.reads_edges && *s.model.encoder != kHybrid && !s.model.ranker.is(true);
   const char* natural = is_inductive ? "nodes" : "edges";
   s.split.kind.otherwise(is_needed ? natural : "none");
 
   const bool by_node = *s.split.kind == "nodes";
   const bool holds_out = *s.split.kind != "none";
-  const double few = std::min(by_node ? 0.08 : 0.04, 2e4 / static_cast<double>(dataset.nodes.total()));
+  const double few = few_of(dataset, by_node ? 0.08 : 0.04);
   s.split.rejoin.otherwise(holds_out && !is_asked_for && s.takes_steps());
   s.split.valid.otherwise(!holds_out ? 0 : (!is_asked_for ? few : (by_node ? 0.16 : 0.05)));
   s.split.test.otherwise(!holds_out || !is_asked_for ? 0 : (by_node ? 0.2 : 0.1));
+  s.model.ranker.otherwise(ranks && !by_node && (*s.split.valid > 0 || !s.split.valid_edges.empty()));
 }
 
 void choose_training(const Comm& comm, const Dataset& dataset, const Settings& request, Settings& s) {

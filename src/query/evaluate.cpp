@@ -8,6 +8,7 @@
 #include "query/input.hpp"
 #include "query/results.hpp"
 #include "query/verbs.hpp"
+#include "rank/lists.hpp"
 
 namespace krein::query {
 namespace {
@@ -49,7 +50,7 @@ Index drop_trained(const Comm& comm, SparseRows& listed, const Dataset& trained)
 
 Measurement evaluate(const Served& served, const EvaluateRequest& request) {
   check(request);
-  served.uses_ranker(request.by);
+
   const Comm& comm = served.comm;
   const Model& model = served.model;
   const auto& [dataset, held] = served.graph();
@@ -73,7 +74,14 @@ Measurement evaluate(const Served& served, const EvaluateRequest& request) {
   }
 
   const Stopwatch watch;
-  const Metrics metrics = measure(comm, model.embedding(), question);
+  // The ranker has learned from the training and the validation edges, and counting would follow them.
+  const bool is_unseen = split != "train" && !(split == "valid" && model.plan.has_ranker);
+  if (!is_unseen && request.by == "ranker")
+    fail("--by ranker: it has learned from the {} edges; ask about others", split);
+  Metrics metrics = served.uses_ranker(request.by) && is_unseen ? served.ranking().measure(question)
+                                                                : measure(comm, model.embedding(), question);
+  if (split != "train" && !model.plan.protocol.holds_out_nodes && !question.measures_error)
+    metrics.values.merge(measure_counting(comm, served.evidence().graph(), model.nodes.partition, question).values);
   if (metrics.queries == 0) fail("there are no {} edges to rank{}", split, left_out);
   facts["seconds"] = watch.seconds();
   Measurement result = published(split, metrics);

@@ -74,7 +74,15 @@ class Neighbors {
       fail("--side is for bipartite graphs, and this one is not");
     if (request_.by == "ranker" && (request_.similar || is_given(request_.new_candidates)))
       fail("--by ranker: similar nodes and new candidates are ordered by the vectors alone");
-    served_.uses_ranker(request_.by);
+  }
+
+  /// The ranker knows how the run's sources, or new nodes with edges, link to its targets.
+  bool is_ranked() const {
+    const bool can = !request_.similar && !is_given(request_.new_candidates) && side_ == io::Side::kSource &&
+                     (!is_given(request_.new_nodes) || is_given(request_.new_nodes.edges));
+    if (!can && request_.by == "ranker")
+      fail("--by ranker: targets, and new nodes without edges, are answered by the vectors alone");
+    return served_.uses_ranker(request_.by) && can;
   }
 
   /// Unless told, that of the first named node, or else the sources.
@@ -188,10 +196,12 @@ class Neighbors {
   void scan(const Nodes& nodes, View<const float> outputs, Search& search,
             const std::function<void(Range, Lists)>& found) const {
     search.k = request_.k;
-    top_k(comm_, embedding(nodes.partition, outputs), search, [&](Range some, const SparseRows& best) {
+    const Found name = [&](Range some, const SparseRows& best) {
       found(some, {best.offsets, fetch_ids(comm_, nodes, best.columns), best.values});
       if (comm_.any(is_asked_to_stop())) throw Stopped("stopped");
-    });
+    };
+    is_ranked() ? served_.ranking().search({search.queries, asked_}, search, name)
+                : top_k(comm_, embedding(nodes.partition, outputs), search, name);
   }
 
   const Served& served_;

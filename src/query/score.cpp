@@ -13,8 +13,8 @@ namespace krein::query {
 void score(const Served& served, const ScoreRequest& request, const std::function<void(const ScoreResult&)>& sink) {
   const Comm& comm = served.comm;
   const Model& model = served.model;
-  served.uses_ranker(request.by);
-  const std::string_view estimand = request.estimates ? estimand_of(model) : "";
+  const bool is_ranked = served.uses_ranker(request.by);
+  const std::string_view estimand = request.estimates && !is_ranked ? estimand_of(model) : "";
   Index undefined = 0;
   read_pairs(comm, request.pairs, served.lists, [&](const Ids& sources, const Ids& targets) {
     const std::string origin = name_of(request.pairs, "score");
@@ -23,7 +23,8 @@ void score(const Served& served, const ScoreRequest& request, const std::functio
     Buffer<Arc> pairs(from.size());
     std::ranges::transform(from, to, pairs.begin(), [](Node source, Node target) { return Arc{source, target}; });
 
-    const Buffer<float> scores = score_pairs(comm, model.embedding(), pairs);
+    const Buffer<float> scores =
+        is_ranked ? served.ranking().score(pairs) : score_pairs(comm, model.embedding(), pairs);
     const Buffer<float> estimates = estimand.empty() ? Buffer<float>() : estimate(comm, model, pairs, scores);
     undefined += std::ranges::count_if(estimates, [](float value) { return std::isnan(value); });
     sink({sources, targets, scores, estimates});

@@ -13,7 +13,9 @@ namespace krein::query {
 const KnownGraph& Served::graph() const {
   const std::scoped_lock lock(reading_);
   if (!graph_) {
-    auto [dataset, held] = io::GraphFile(comm, open_run(comm, folder, &RunPaths::graph)).read_split(model.nodes);
+    const io::GraphFile file(comm, open_run(comm, folder, &RunPaths::graph));
+    auto [dataset, held] = file.read_split(model.nodes);
+    if (model.keeps_features()) dataset.features = file.read_features(model.nodes.owned());
     graph_ = {std::move(dataset), std::move(held)};
   }
   return *graph_;
@@ -39,8 +41,21 @@ void Served::save(const Path& to, std::string_view history) const {
 
 bool Served::uses_ranker(std::string_view by) const {
   if (!by.empty() && by != "similarity" && by != "ranker") fail("--by {}: expected similarity or ranker", by);
-  if (by == "ranker") fail("--by ranker: {} has no ranker", name());
-  return false;
+  const bool has_ranker = model.plan.has_ranker && model.ranker.is_fitted();
+  if (by == "ranker" && !has_ranker) fail("--by ranker: {} has no ranker", name());
+  return has_ranker && by != "similarity";
+}
+
+const Evidence& Served::evidence() const {
+  const std::scoped_lock lock(reading_);
+  if (!evidence_) evidence_ = model.evidence(comm, graph().dataset, model.outputs);
+  return *evidence_;
+}
+
+const Ranking& Served::ranking() const {
+  const std::scoped_lock lock(reading_);
+  if (!ranking_) ranking_.emplace(comm, model.ranker, evidence(), graph().dataset);
+  return *ranking_;
 }
 
 }  // namespace krein::query

@@ -2,13 +2,14 @@
 
 #include <mutex>
 
+#include "rank/ranking.hpp"
 #include "run/model.hpp"
 
 namespace krein::query {
 
 /// A run's edges as training left them.
 struct KnownGraph {
-  Dataset dataset;  ///< with features and labels only in a run that has no folder
+  Dataset dataset;  ///< with scaled features if the model keeps them, and with any and labels if it has no folder
   HeldOut held;
 };
 
@@ -40,9 +41,14 @@ class Served {
   /// Whether a request with this `by` is for the ranker, and not for the vectors alone.
   bool uses_ranker(std::string_view by) const;
 
+  const Evidence& evidence() const;
+  const Ranking& ranking() const;
+
  private:
-  mutable std::mutex reading_;
+  mutable std::recursive_mutex reading_;
   mutable std::optional<KnownGraph> graph_;
+  mutable std::unique_ptr<Evidence> evidence_;
+  mutable std::optional<Ranking> ranking_;
 };
 
 }  // namespace krein::query

@@ -25,6 +25,12 @@ Record read_record(const Comm& comm, const Path& path) {
               .metrics = file.read_text("metrics"),
               .summary = file.read_text("summary"),
               .seconds = file.read_list<double>("seconds").at(0)};
+    if (!file.has("pinned")) return;
+    const Range share = Partition::even(comm, file.rows("pinned/sources")).owned();
+    std::ranges::transform(file.read_list<Node>("pinned/sources", share), file.read_list<Node>("pinned/targets", share),
+                           std::back_inserter(record.pinned), [](Node source, Node target) {
+                             return Arc{source, target};
+                           });
   });
   return record;
 }
@@ -52,6 +58,9 @@ void write_record(io::Hdf5Writer& file, const Record& record) {
   file.write_text("metrics", record.metrics);
   file.write_text("summary", record.summary);
   file.write_root_list<double>("seconds", std::array{record.seconds});
+  if (record.settings.warm_start.from.empty()) return;
+  file.write_list<Node>("pinned/sources", ends_of(record.pinned, &Arc::source));
+  file.write_list<Node>("pinned/targets", ends_of(record.pinned, &Arc::target));
 }
 
 void write_tensors(const Comm& comm, io::Hdf5Writer& file, const Tensors& tensors) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "graph/arcs.hpp"
 #include "graph/scaling.hpp"
 #include "io/hdf5.hpp"
 #include "optim/update.hpp"
@@ -11,7 +12,7 @@
 // number of ranks. The last one is the state.h5 of the finished run. Everything here is collective.
 namespace krein {
 
-/// All of a checkpoint but its tensors. It is the same on every rank.
+/// All of a checkpoint but its tensors. It is the same on every rank, but for `pinned`.
 struct Record {
   Settings request;         ///< as the run was first asked for
   Settings settings;        ///< with every choice made
@@ -21,6 +22,8 @@ struct Record {
   std::string metrics;   ///< the rows of metrics.jsonl so far, without a final one
   std::string summary;   ///< the final row, once the run has finished
   double seconds = 0;    ///< over all the jobs that led here
+  Buffer<Arc>
+      pinned;  ///< this rank's share of the edges that the split left in training because a warm start knew them
 };
 
 struct Checkpoint {

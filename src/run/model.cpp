@@ -5,6 +5,7 @@
 #include "core/parallel.hpp"
 #include "io/scaling_file.hpp"
 #include "plan/plan.hpp"
+#include "rank/evidence.hpp"
 #include "run/folder.hpp"
 #include "run/format.hpp"
 
@@ -26,6 +27,13 @@ Model::Model(const Comm& comm, Settings resolved)
       towers(comm, plan.towers),
       similarity(towers.similarity) {}
 
+std::unique_ptr<Evidence> Model::evidence(const Comm& comm, const Dataset& dataset, View<const float> rows) const {
+  std::vector<Index> starts;
+  for (size_t tower = 0; tower < towers.all.size(); ++tower) starts.push_back(towers.columns_of(tower).begin);
+  return std::make_unique<Evidence>(comm, dataset, embedding(dataset.nodes.partition, rows), std::move(starts),
+                                    plan.towers.front().sampler.half_life);
+}
+
 void Model::centre_rows(View<float> rows) const { shift_rows(*similarity, centre.flat(), rows); }
 
 Predictions Model::predict(View<const float> rows) const {
@@ -34,6 +42,22 @@ Predictions Model::predict(View<const float> rows) const {
   kernel::scale(back, -1, centre.flat());
   shift_rows(*similarity, back, sources);
   return classifier.predict(sources);
+}
+
+void Model::level_on(const Comm& comm, const Dataset& dataset) {  // NOLINT(readability-make-member-function-const)
+  const Tower& tower = towers.all.front();
+  if (!similarity->is_centred || !plan.protocol.measures_error || tower.spec.sampler.negatives > 0 ||
+      tower.row_decay() == 0)
+    return;
+  double error = 0;
+  in_rounds(comm, dataset, [&](Index first, const Buffer<Arc>& arcs) {
+    for (const float score : score_pairs(comm, embedding(), arcs)) error += dataset.edges.value(first++) - score;
+  });
+  error = comm.sum(error);
+  const auto half = static_cast<float>(error / real(2 * comm.sum(dataset.edges.entries())));
+  for (Index row = 0; row < outputs.rows; ++row) {
+    for (Index bias = tower.shape.width - 1; bias < outputs.cols; bias += tower.shape.width) outputs(row, bias) += half;
+  }
 }
 
 void Model::centre_on(const Comm& comm, std::span<const Role> roles) {
@@ -70,6 +94,7 @@ void save_model(const Comm& comm, const Model& model, const Path& path) {
   file.write_root_rows<float>("centre", model.centre);
   model.towers.save(file);
   model.classifier.save(file);
+  if (model.plan.has_ranker) model.ranker.save(file);
   io::write_scaling(file, model.scaling);
   file.commit();
 }
@@ -89,6 +114,7 @@ Model load_model(const Comm& comm, const Path& path) {
   model.scaling = io::read_scaling(file);
   model.centre = file.read_rows<float>("centre");
   model.classifier = Classifier::load(file);
+  if (model.plan.has_ranker) model.ranker.load(file);
   return model;
 }
 

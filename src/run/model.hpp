@@ -7,8 +7,11 @@
 #include "graph/scaling.hpp"
 #include "model/towers.hpp"
 #include "plan/plan.hpp"
+#include "rank/ranker.hpp"
 
 namespace krein {
+
+class Evidence;
 
 /// What a model must remember of the form of its training data.
 struct DataForm {
@@ -34,6 +37,7 @@ struct Model {
   Plan plan;
   Towers towers;
   std::shared_ptr<Similarity> similarity;  ///< the towers'
+  Ranker ranker;                           ///< fitted only if the plan has one, and there were edges to fit it to
   DataForm data;
   Scaling scaling;
 
@@ -58,9 +62,16 @@ struct Model {
     return embedding_of(*similarity, partition, rows, plan.protocol.ignores_context);
   }
 
+  /// What a ranker knows, from the graph that these outputs were trained on. Both stay in use. Collective.
+  std::unique_ptr<Evidence> evidence(const Comm& comm, const Dataset& dataset, View<const float> rows) const;
+
   /// Centres the outputs on the mean over training nodes, where the similarity allows it. Collective.
   void centre_on(const Comm& comm, std::span<const Role> roles);
   void centre_rows(View<float> rows) const;
+
+  /// Weight decay draws all fitted values towards zero. Where the similarity has biases, this moves them so that the
+  /// errors on the training edges have a mean of zero again. Collective.
+  void level_on(const Comm& comm, const Dataset& dataset);
 
   /// The labels of nodes with these centred outputs, if the model is supervised.
   Predictions predict(View<const float> rows) const;

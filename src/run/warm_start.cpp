@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "graph/fetch.hpp"
+#include "io/graph_file.hpp"
 #include "io/lookup.hpp"
 #include "run/folder.hpp"
 
@@ -46,6 +47,8 @@ WarmStart::WarmStart(const Comm& comm, Settings& settings)
     }
     now[i].parse(then[i].text());
   }
+  if (!settings.split.kind.is("none") && !settings.split.kind.is("nodes") && !settings.loss.kind.is_set())
+    settings.model.ranker.otherwise(old_.plan.has_ranker);
   if (settings_.freeze && old_.reads_features()) {
     fail("warm_start.freeze is for tables; krein embed gives new nodes their vectors from a network that stays fixed");
   }
@@ -67,6 +70,22 @@ void WarmStart::check(const Dataset& dataset) const {
   }
 }
 
+Buffer<Arc> WarmStart::seen_edges(const Dataset& dataset) const {
+  const Dataset old = io::GraphFile(comm_, open_run(comm_, old_.folder, &RunPaths::graph)).read_split(old_.nodes).first;
+  const Buffer<Node> numbers = match(comm_, dataset.nodes, old.nodes);
+  const Buffer<Node> targets = fetch_values(comm_, old.nodes.partition, numbers, old.edges.columns);
+  Buffer<Arc> arcs;
+  for (Index row = 0; row < old.edges.rows(); ++row) {
+    for (Index entry = old.edges.offsets[row]; entry < old.edges.offsets[row + 1]; ++entry) {
+      if (numbers[row] == io::kUnknownNode || targets[entry] == io::kUnknownNode) continue;
+      arcs.push_back({numbers[row], targets[entry]});
+      // A model that cannot tell the directions apart has seen the reverse as well.
+      if (old.directed) arcs.push_back({targets[entry], numbers[row]});
+    }
+  }
+  return arcs;
+}
+
 void WarmStart::keep_scaling(Scaling& scaling) const {
   if (!old_.reads_features()) return;
   const auto keep = [&](const Buffer<float>& old, Buffer<float>& fitted) {
@@ -83,6 +102,7 @@ void WarmStart::fill(const Nodes& nodes, Model& model) const {
     fail("warm_start.from: no node of the graph is in {}", settings_.from.string());
   model.towers.inherit(old_.towers,
                        {old_nodes, old_.nodes.partition, old_.outputs, old_.scaling, model.scaling, settings_.freeze});
+  model.ranker.copy_from(old_.ranker);
   if (old_.reads_features()) note("warm start: the network of {}", settings_.from.string());
   if (old_.towers.every(&EncoderTraits::reads_features)) return;
   note("warm start: {} nodes {} their vectors of {}, and {} are new", format_count(known),

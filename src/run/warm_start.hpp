@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graph/arcs.hpp"
 #include "optim/update.hpp"
 #include "run/model.hpp"
 
@@ -13,6 +14,10 @@ class WarmStart {
 
   /// Fails unless the new data is of the old one's kind.
   void check(const Dataset& dataset) const;
+
+  /// Some of the edges that the old run trained on, between the numbers that their nodes have now; all ranks together
+  /// have them all. Holding one out would flatter the new run.
+  Buffer<Arc> seen_edges(const Dataset& dataset) const;
 
   /// The features that a network knows must be kept, and scaled as they were.
   std::span<const Node> known_columns() const { return old_.scaling.columns; }

@@ -2,15 +2,25 @@
 
 #include <cmath>
 
+#include <array>
 #include "graph/arcs.hpp"
 
 namespace krein {
 
 NegativeSampler::NegativeSampler(const Comm& comm, const Dataset& dataset, double power)
     : comm_(comm), owned_(dataset.nodes.owned()), types_(dataset.nodes.types), route_(comm) {
-  Buffer<double> weights = power == 0 ? Buffer<double>(owned_.size(), 1) : total_degrees(comm, dataset);
+  // Nodes without edges teach little, so together they get half of the draws at most.
+  Buffer<double> weights = total_degrees(comm, dataset);
+  std::array<Index, 2> counts{};
+  for (Index row = 0; row < owned_.size(); ++row)
+    counts[weights[row] > 0 ? 1 : 0] += dataset.roles[row] == Role::kTrain ? 1 : 0;
+  comm.all_reduce(std::span<Index>(counts));
+  const double isolated =
+      power > 0 ? 0
+                : std::min(1.0, static_cast<double>(counts[1]) / static_cast<double>(std::max<Index>(1, counts[0])));
   for (Index row = 0; row < owned_.size(); ++row) {
-    weights[row] = dataset.roles[row] == Role::kTrain ? std::pow(weights[row], power) : 0;
+    weights[row] =
+        dataset.roles[row] != Role::kTrain ? 0 : (weights[row] > 0 ? std::pow(weights[row], power) : isolated);
   }
   is_uniform_ = !comm.any(std::ranges::any_of(weights, [](double weight) { return weight != 1; }));
   own_ = Cumulative(weights);

@@ -10,7 +10,7 @@ void temper_weights(const Comm& comm, SparseRows& edges) {
   for (const float weight : edges.values) logarithms += std::log(weight);
   logarithms = comm.sum(logarithms);
   const auto typical = static_cast<float>(std::exp(logarithms / static_cast<double>(comm.sum(edges.entries()))));
-  for (float& weight : edges.values) weight = static_cast<float>(0.1 + std::log1p(double{weight} / typical));
+  for (float& weight : edges.values) weight = static_cast<float>(0.03 + (16 * std::log1p(weight / (16.0 * typical))));
 }
 
 void fade_weights(const Comm& comm, const SparseRows& ages, double half_life, SparseRows& edges) {

@@ -7,8 +7,9 @@ namespace krein {
 
 // How much an edge counts, where weights are to order edges rather than to be estimated. All are collective.
 
-/// Replaces each weight w by 0.1 + log(1 + w / the geometric mean of all). Their order stays, yet the heaviest of a
-/// heavy tail cannot take all the draws, nor the lightest get none.
+/// Replaces each weight by 0.03 + 16 log(1 + x / 16), where x is its ratio to the geometric mean of all. Their order
+/// stays, and ordinary ratios nearly do, yet the heaviest of a heavy tail cannot take all the draws, nor the lightest
+/// get none.
 void temper_weights(const Comm& comm, SparseRows& edges);
 
 /// Halves an edge's weight for each half-life that it is older than the newest, down to a twentieth, so that a node

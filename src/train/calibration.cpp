@@ -1,6 +1,7 @@
 #include "train/calibration.hpp"
 
 #include "core/log.hpp"
+#include "rank/fitting.hpp"
 
 namespace krein {
 namespace {
@@ -39,10 +40,24 @@ Metrics choose_share(const Comm& comm, Model& model, const Embedding& embedding,
 
 Metrics fit_to_held_out(const Comm& comm, Model& model, const Dataset& dataset, const HeldOut& held) {
   const Plan& plan = model.plan;
-  if (!model.towers.are_several()) return {};
-  const Embedding embedding = model.embedding(dataset.nodes.partition, model.towers.encode_owned());
-  return choose_share(comm, model, embedding,
-                      question_for(comm, plan.protocol, dataset, held, Role::kValid, plan.validation.queries));
+  if (!model.towers.are_several() && !plan.has_ranker) return {};
+  const View<const float> outputs = model.towers.encode_owned();
+  const auto question = [&](Index most) {
+    return question_for(comm, plan.protocol, dataset, held, Role::kValid, most);
+  };
+  Metrics metrics;
+  if (model.towers.are_several())
+    metrics =
+        choose_share(comm, model, model.embedding(dataset.nodes.partition, outputs), question(plan.validation.queries));
+  if (!plan.has_ranker) return metrics;
+
+  // It learns once, so it can afford what several validations would cost; its few hundred weights gain little from
+  // more.
+  const Index queries = std::clamp<Index>(8 * plan.validation.queries, 4000, 12000);
+  Metrics ranked =
+      fit_ranker(comm, model.ranker, *model.evidence(comm, dataset, outputs), question(queries), plan.protocol.seed);
+  metrics.values.merge(ranked.values);
+  return metrics;
 }
 
 }  // namespace krein

@@ -24,6 +24,7 @@ Journal::Journal(const Comm& comm, const Path& folder, Settings& settings) : com
   adopt_settings(stored_->record, folder, settings);
   record_.request = stored_->record.request;
   record_.metrics = stored_->record.metrics;
+  record_.pinned = stored_->record.pinned;
 }
 
 void Journal::identify(const Dataset& dataset) {

@@ -33,6 +33,9 @@ class Journal {
   /// Takes the data as it was read. Fails unless it is the stored run's.
   void identify(const Dataset& dataset);
 
+  /// Of `split_dataset`: at first those of the stored run.
+  Buffer<Arc>& pinned() { return record_.pinned; }
+
   /// Whether the folder already has all that these resolved settings ask for.
   bool is_complete(const Settings& settings) const;
 

@@ -14,6 +14,8 @@
 #include "plan/defaults.hpp"
 #include "plan/plan.hpp"
 #include "plan/relevance.hpp"
+#include "rank/lists.hpp"
+#include "rank/ranking.hpp"
 #include "run/warm_start.hpp"
 #include "sample/edges.hpp"
 #include "solve/solve.hpp"
@@ -23,6 +25,7 @@
 #include "train/placing.hpp"
 #include "train/progress_display.hpp"
 #include "train/stop.hpp"
+#include "train/verdict.hpp"
 
 namespace krein {
 namespace {
@@ -60,7 +63,9 @@ class Pipeline {
            settings_.takes_steps() ? "model.encoder: " + *settings_.model.encoder : "method: lpp");
     if (warm_start_) warm_start_->check(dataset_);
     check_compatibility(settings_);
-    held_ = split_dataset(comm_, split_spec(settings_), dataset_);
+    if (warm_start_ && *settings_.split.kind != "none") journal_.pinned() = warm_start_->seen_edges(dataset_);
+    held_ = split_dataset(comm_, split_spec(settings_), dataset_, &journal_.pinned());
+    if (comm_.any(!journal_.pinned().empty())) note("warm start: what the old run trained on is not held out");
     choose_training(comm_, dataset_, request, settings_);
 
     check_compatibility(settings_);
@@ -75,6 +80,7 @@ class Pipeline {
     Outcome outcome{load_run(comm_, journal_.paths().folder)};
     outcome.history = journal_.history();
     const Json summary = Json::parse(journal_.stored()->record.summary);
+    warn(summary);
     for (const char* role : {"train", "valid", "test"}) {
       if (summary.contains(role)) outcome.metrics[role] = metrics_from(summary.at(role));
     }
@@ -184,7 +190,9 @@ class Pipeline {
     model.nodes = dataset_.nodes;
     if (journal_.has_folder()) model.folder = journal_.paths().folder;
     model.centre = Matrix<float>(1, model.similarity->shape.width);
-    if (!settings_.warm_start.freeze) model.centre_on(comm_, dataset_.roles);
+    if (!settings_.warm_start.freeze) model.level_on(comm_, dataset_);
+    // Centring changes no score, but it would change the cosines that a ranker has learned from.
+    if (!settings_.warm_start.freeze && !model.plan.has_ranker) model.centre_on(comm_, dataset_.roles);
     if (!model.similarity->learns_lambda) return;
     const auto positive = std::ranges::count_if(model.similarity->lambda, [](float weight) { return weight > 0; });
     const auto negative = std::ranges::count_if(model.similarity->lambda, [](float weight) { return weight < 0; });
@@ -199,11 +207,24 @@ class Pipeline {
     if (*settings_.evaluate.queries > 0 && (has_test || !outcome_.metrics.contains("valid"))) {
       const Question question = question_for(comm_, outcome_.model.plan.protocol, dataset_, held_,
                                              has_test ? Role::kTest : Role::kTrain, *settings_.evaluate.queries);
-      outcome_.metrics[has_test ? "test" : "train"] = measure(comm_, outcome_.model.embedding(), question);
+      outcome_.metrics[has_test ? "test" : "train"] = has_test && outcome_.model.plan.has_ranker
+                                                          ? measure_ranked(question)
+                                                          : measure(comm_, outcome_.model.embedding(), question);
     }
     if (settings_.loss.label_weight > 0) predict_labels();
     for (const auto& [name, metrics] : outcome_.metrics) summary_[name] = to_json(metrics);
+    if (const std::string doubt = doubt_about(comm_, outcome_.model, outcome_.metrics); !doubt.empty())
+      summary_["warning"] = doubt;
     times_["evaluate"] = watch.seconds();
+  }
+
+  Metrics measure_ranked(const Question& question) const {
+    const Model& model = outcome_.model;
+    const std::unique_ptr<Evidence> evidence = model.evidence(comm_, dataset_, model.outputs);
+    Metrics metrics = model.ranker.is_fitted() ? Ranking(comm_, model.ranker, *evidence, dataset_).measure(question)
+                                               : measure(comm_, model.embedding(), question);
+    metrics.values.merge(measure_counting(comm_, evidence->graph(), dataset_.nodes.partition, question).values);
+    return metrics;
   }
 
   void predict_labels() {
@@ -232,6 +253,11 @@ class Pipeline {
     for (const auto& [name, value] : times_.items())
       spent += fmt::format("{}{} {}", spent.empty() ? "" : ", ", name, format_seconds(value.get<double>()));
     note("time: {}; {} sent a step by each rank", spent, format_bytes(summary_.value("bytes_per_step", 0.0)));
+    warn(summary_);
+  }
+
+  static void warn(const Json& summary) {
+    if (summary.contains("warning")) note("WARNING: {}", summary.at("warning").get<std::string>());
   }
 
   const Comm& comm_;

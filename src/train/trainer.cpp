@@ -189,6 +189,7 @@ Tensors Trainer::tensors() {
     best.rows = best_weights_[i];
     best.is_weight = false;
   }
+  if (plan_.has_ranker) std::ranges::copy(model_.ranker.tensors(), std::back_inserter(tensors));
   return tensors;
 }
 

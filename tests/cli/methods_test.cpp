@@ -69,7 +69,8 @@ TEST_CASE("a warm start counts features from where the old run did") {
   graph.scratch.write("features.svm", features + "loner 0:1\n");
   graph.train("old", {"train.steps=5", "model.hidden=[8]", "model.dim=4"});
   graph.scratch.write("features.svm", features);
-  graph.train("new", {"train.steps=1", "train.rate=0", "warm_start.from=" + (graph.scratch / "old").string()});
+  graph.train(
+      "new", {"train.steps=1", "train.rate=0", "hybrid.rate=0", "warm_start.from=" + (graph.scratch / "old").string()});
   CHECK(largest_difference(graph.vectors("old/embeddings.h5").slice({0, kNodes}), graph.vectors("new/embeddings.h5")) <
         1e-5);
 }

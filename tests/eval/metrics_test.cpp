@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <set>
 #include "eval/protocol.hpp"
 #include "graph/split.hpp"
 #include "plan/plan.hpp"
@@ -52,6 +53,7 @@ void add_query(Vector scores, const Vector& rivals, std::map<std::string, Vector
   double right = 0;
   double precision = 0;
   double found = 0;
+  std::array<double, 3> top{};  // the edges among the best 20, their gain, and the best order's
   for (const double s : scores) {
     double ahead = 0;
     for (const double rival : rivals) {
@@ -60,12 +62,16 @@ void add_query(Vector scores, const Vector& rivals, std::map<std::string, Vector
     }
     found += 1;
     precision += found / (found + ahead);
+    if (found + ahead <= 20) top = {top[0] + 1, top[1] + (1 / std::log2(1 + found + ahead)), top[2]};
+    if (found <= 20) top[2] += 1 / std::log2(1 + found);
     terms["rank"].push_back(1 + ahead);
     terms["mrr"].push_back(1 / (1 + ahead));
     terms["hits10"].push_back(1 + ahead <= 10 ? 1 : 0);
   }
   terms["auc"].push_back(100 * right / (found * static_cast<double>(rivals.size())));
   terms["map"].push_back(precision / found);
+  terms["recall20"].push_back(top[0] / found);
+  terms["ndcg20"].push_back(top[1] / top[2]);
 }
 
 /// The definitions, pair by pair, for a case on one rank.
@@ -77,13 +83,20 @@ std::map<std::string, double> brute_force(const Case& c, Role role) {
   const std::array<const SparseRows*, 3> parts{&c.dataset.edges, &c.held.valid, &c.held.test};
   const SparseRows& wanted = *parts[static_cast<size_t>(role)];
   const Nodes& nodes = c.dataset.nodes;
+  std::set<Node> linked;
+  for (size_t part = 0; part <= static_cast<size_t>(role); ++part) {
+    linked.insert(parts[part]->columns.begin(), parts[part]->columns.end());
+    for (Node node = 0; node < nodes.total(); ++node) {
+      if (parts[part]->degree(node) > 0) linked.insert(node);
+    }
+  }
   std::map<std::string, Vector> terms;
   for (Index i = 0; i < nodes.sources().end; ++i) {
     if (wanted.degree(i) == 0 || (*c.settings.split.kind == "nodes" && c.dataset.roles[i] != role)) continue;
     const auto score = [&](Index j) { return similarity_formula(c.settings.model, lambda, source[i], target[j]); };
     Vector rivals;
     for (auto j = static_cast<Node>(nodes.targets().begin); j < nodes.total(); ++j) {
-      bool is_rival = j != i && c.dataset.roles[j] <= role;
+      bool is_rival = j != i && c.dataset.roles[j] <= role && linked.contains(j);
       for (size_t part = 0; part <= static_cast<size_t>(role); ++part) is_rival &= !holds(parts[part]->row(i), j);
       if (is_rival) rivals.push_back(score(j));
     }

@@ -1,0 +1,328 @@
+#include "rank/evidence.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include <numeric>
+#include "core/groups.hpp"
+#include "core/random.hpp"
+#include "graph/fetch.hpp"
+#include "kernel/gemm.hpp"
+#include "kernel/vector.hpp"
+
+namespace krein {
+namespace {
+
+/// A round's clues should stay in the cache, and the vectors that it fetches within some tens of megabytes.
+constexpr Index kPairsPerRound = Index{1} << 15U;
+
+/// The neighbours of an asker that its candidates are compared with, and the candidates in one such product.
+constexpr Index kCompared = 32;
+constexpr Index kStrip = 32;
+
+/// The base-2 logarithm, exact at powers of two and straight between them.
+float rough_log(float x) {
+  return static_cast<float>(std::bit_cast<std::int32_t>(x) - std::bit_cast<std::int32_t>(1.0F)) * 0x1p-23F;
+}
+
+void fill_path_clues(const PathGraph& graph, const PathSums& sums, Index own_degree, Node node,
+                     std::span<float> clues) {
+  // Each sum is scaled so that the least that matters is about 1.
+  constexpr PathSums kUnits{{1, 100, 10, 100}, {100, 100, 30, 1000}, {1000, 10, 100, 10000}};
+  for (size_t k = 0; k < sums.two.size(); ++k) {
+    clues[kTwo + k] = rough_log(1 + (kUnits.two[k] * sums.two[k]));
+    clues[kClosed + k] = rough_log(1 + (kUnits.closed[k] * sums.closed[k]));
+    clues[kThree + k] = rough_log(1 + (kUnits.three[k] * sums.three[k]));
+  }
+  const auto degree = static_cast<float>(graph.degree(node));
+  clues[kOwnDegree] = rough_log(1 + static_cast<float>(own_degree));
+  clues[kDegree] = rough_log(1 + degree);
+  clues[kOwnShare] = sums.two[0] / std::max(1.0F, static_cast<float>(own_degree));
+  clues[kShare] = sums.two[0] / std::max(1.0F, degree);
+
+  const std::span<const float> strengths = graph.origin(node).strengths;
+  const auto stride = static_cast<size_t>(divide_up(std::ssize(strengths), kCompared));
+  float sum = 0;
+  for (size_t i = 0; i < strengths.size(); i += stride) sum += strengths[i];
+  clues[kStrength] = strengths.empty() ? 0 : rough_log(sum * static_cast<float>(stride) / degree);
+}
+
+void copy_as_unit(kernel::In row, kernel::Out unit) {
+  kernel::scale(unit, 1 / std::sqrt(kernel::dot(row, row) + 1e-30F), row);
+}
+
+Features copy_of(const Features& features) {
+  return {features.dim, features.is_sparse, Matrix<float>(features.dense.view()), features.sparse};
+}
+
+}  // namespace
+
+void propose(const PathCounter& counter, const Proposals& proposals, Index asker,
+             std::vector<std::pair<float, Node>>& best) {
+  best.clear();
+  if (proposals.count == 0) return;
+  const auto keep_best = [&] {
+    const auto end = best.begin() + std::min(proposals.count, std::ssize(best));
+    if (end != best.end()) std::ranges::nth_element(best, end - 1, std::greater());
+    best.erase(end, best.end());
+  };
+  float bar = 0;
+  for (const Node node : counter.reached()) {
+    const float value = counter[node].counted() * (1 + (static_cast<float>(node * 0x9E3779B1U >> 22U) * 0x1p-23F));
+    if (value < bar || !proposals.admit(asker, node)) continue;
+    best.emplace_back(value, node);
+    if (std::ssize(best) < 3 * proposals.count) continue;
+    keep_best();
+    bar = best.back().first;
+  }
+  keep_best();
+}
+
+/// The work of `gather`, with its scratch memory.
+class Evidence::Round {
+ public:
+  Round(const Evidence& evidence, const Askers& askers)
+      : evidence_(evidence), askers_(askers), new_units_(copy_of(askers.features)) {
+    if (new_units_.dim > 0) evidence.to_unit_.apply(new_units_);
+  }
+
+  SparseRows lists;
+  Features clues{kClues};
+
+  /// `listed` has the askers' rows from `first_row` on.
+  void run(Range some, const SparseRows& listed, Index first_row, const Proposals& proposals) {
+    some_ = some;
+    workers_.for_each([](Worker& worker) {
+      worker.lists.clear();
+      worker.clues.clear();
+    });
+    parallel_for(some.size(), [&](Index i, int thread) {
+      follow_paths(some.begin + i, listed, first_row + i, proposals, workers_[thread]);
+    });
+    join_lists();
+    fetch();
+    with_lift(evidence_.embedding_.similarity, [&]<class Real>(const Lift<Real>& lift) {
+      parallel_for(some.size(), [&](Index i, int thread) {
+        add_scores(lift, i, workers_[thread]);
+        add_cosines(i, workers_[thread]);
+        add_likeness(i, workers_[thread]);
+      });
+    });
+  }
+
+ private:
+  struct Worker {
+    std::optional<PathCounter> counter;
+    std::vector<std::pair<float, Node>> proposed;
+    SparseRows lists;
+    Buffer<float> clues;
+    Buffer<const float*> rows;
+    std::tuple<Matrix<float>, Matrix<double>> lifts;
+    Buffer<float> scores;
+    Matrix<float> compared, strip, cosines;
+    Buffer<float> own_features;
+  };
+
+  bool are_new() const { return askers_.nodes.empty(); }
+
+  PathGraph::Origin origin(Index asker) const {
+    return are_new() ? PathGraph::Origin{askers_.edges.row(asker)} : evidence_.graph_.origin(askers_.nodes[asker]);
+  }
+
+  /// Calls `visit(node)` for an even sample of the asker's neighbours.
+  template <class Visit>
+  void each_compared(Index asker, const Visit& visit) const {
+    const std::span<const Node> all = origin(asker).neighbors;
+    const Index count = std::min(kCompared, std::ssize(all));
+    for (Index i = 0; i < count; ++i) visit(all[i * std::ssize(all) / count]);
+  }
+
+  void follow_paths(Index asker, const SparseRows& listed, Index row, const Proposals& proposals,
+                    Worker& worker) const {
+    PathCounter& counter = worker.counter ? *worker.counter : worker.counter.emplace(evidence_.graph_);
+    counter.count(origin(asker), are_new() ? std::nullopt : std::optional(askers_.nodes[asker]));
+    propose(counter, proposals, asker, worker.proposed);
+    auto& merged = worker.proposed;
+    for (auto& [mark, node] : merged) mark = 1;
+    for (const Node hub : evidence_.graph_.hubs()) {
+      if (proposals.admit(asker, hub)) merged.emplace_back(1, hub);
+    }
+    for (Index entry = listed.offsets[row]; entry < listed.offsets[row + 1]; ++entry)
+      merged.emplace_back(listed.value(entry), listed.columns[entry]);
+    std::ranges::sort(merged, {},
+                      [](auto one) { return (std::uint64_t{one.second} << 1U) + (one.first == 0 ? 1 : 0); });
+    for (size_t i = 0; i < merged.size(); ++i) {
+      if (i == 0 || merged[i].second != merged[i - 1].second) worker.lists.add(merged[i].second, merged[i].first);
+    }
+    worker.lists.end_row();
+
+    const Range entries = worker.lists.range(worker.lists.rows() - 1);
+    worker.clues.resize(entries.end * kClues);
+    for (Index entry = entries.begin; entry < entries.end; ++entry) {
+      const Node node = worker.lists.columns[entry];
+      fill_path_clues(evidence_.graph_, counter[node], std::ssize(origin(asker).neighbors), node,
+                      std::span(worker.clues).subspan(entry * kClues, kClues));
+    }
+  }
+
+  /// The threads' shares follow one another.
+  void join_lists() {
+    lists.clear();
+    workers_.for_each([&](const Worker& worker) {
+      const Index first = lists.entries();
+      for (Index row = 0; row < worker.lists.rows(); ++row) lists.append_row_of(worker.lists, row);
+      clues.dense.resize(lists.entries(), kClues);
+      copy_row(std::span(worker.clues), clues.dense.data + (first * kClues));
+    });
+  }
+
+  /// Brings the vectors and features that the round needs, unless this rank has them all.
+  void fetch() {
+    const Comm& comm = evidence_.comm_;
+    if (comm.is_alone()) return;
+    fetched_.reset(lists.entries() + ((kCompared + 1) * some_.size()));
+    Index member = 0;
+    const auto want = [&](Node node) { fetched_.add(node, member++); };
+    std::ranges::for_each(lists.columns, want);
+    for (Index asker = some_.begin; asker < some_.end; ++asker) {
+      each_compared(asker, want);
+      if (!are_new()) want(askers_.nodes[asker]);
+    }
+    Buffer<Node> nodes(fetched_.size());
+    for (Index group = 0; group < fetched_.size(); ++group) nodes[group] = fetched_.key(group);
+    const Partition& partition = evidence_.embedding_.partition;
+    vectors_ = fetch_rows(comm, partition, evidence_.embedding_.target, nodes);
+    if (evidence_.unit_features_.dim > 0) units_ = fetch_features(comm, partition, evidence_.unit_features_, nodes);
+  }
+
+  Index row_of(Node node) const { return evidence_.comm_.is_alone() ? node : fetched_.find(node); }
+  kernel::In vector_of(Node node) const {
+    return evidence_.comm_.is_alone() ? evidence_.embedding_.target.row(node) : vectors_.row(row_of(node));
+  }
+  View<float> clues_of(Index i) const { return clues.dense.slice(lists.range(i)); }
+
+  template <class Real>
+  void add_scores(const Lift<Real>& lift, Index i, Worker& worker) const {
+    const View<float> out = clues_of(i);
+    auto& lifts = std::get<Matrix<Real>>(worker.lifts);
+    lifts.resize(out.rows + 1, lift.shape.lifted);
+    worker.rows.clear();
+    for (const Node node : lists.row(i)) worker.rows.push_back(vector_of(node).data());
+    lift.lift(Side::kRight, worker.rows, lifts);
+    lift.lift(Side::kLeft, std::array{&askers_.vectors(some_.begin + i, 0)}, lifts.slice({out.rows, lifts.rows}));
+
+    const auto product = [&](Index row, Index columns) {
+      const std::span<const Real> left = lifts.row(out.rows).first(columns);
+      if constexpr (std::is_same_v<Real, float>) return kernel::dot(left, lifts.row(row).first(columns));
+      return static_cast<float>(std::inner_product(left.begin(), left.end(), &lifts(row, 0), Real{0}));
+    };
+    worker.scores.resize(out.rows);
+    for (Index row = 0; row < out.rows; ++row) worker.scores[row] = product(row, lifts.cols);
+    lift.score(worker.scores);
+    for (Index row = 0; row < out.rows; ++row) {
+      out(row, kScore) = worker.scores[row];
+      out(row, kFirstScore) = evidence_.tower_starts_.size() > 1 ? product(row, evidence_.tower_starts_[1]) : 0;
+    }
+  }
+
+  void add_cosines(Index i, Worker& worker) const {
+    constexpr float kSharpness = 8;
+    const Index first = evidence_.tower_starts_.back();
+    const kernel::In own = askers_.vectors.row(some_.begin + i).subspan(first);
+    if (worker.strip.rows == 0) {
+      worker.compared = Matrix<float>(kCompared + 1, std::ssize(own));
+      worker.strip = Matrix<float>(kStrip, std::ssize(own));
+      worker.cosines = Matrix<float>(kCompared + 1, kStrip);
+    }
+    Index count = 0;
+    copy_as_unit(own, worker.compared.row(0));
+    each_compared(some_.begin + i,
+                  [&](Node node) { copy_as_unit(vector_of(node).subspan(first), worker.compared.row(++count)); });
+    const Range used{0, 1 + round_up(count, 8)};
+
+    for (Index done = 0; done < lists.degree(i); done += kStrip) {
+      const View<float> out = clues_of(i).slice(Range{0, lists.degree(i)} & Range{done, done + kStrip});
+      for (Index j = 0; j < out.rows; ++j)
+        copy_as_unit(vector_of(lists.row(i)[done + j]).subspan(first), worker.strip.row(j));
+      kernel::gemm(worker.compared.slice(used), kernel::transposed(worker.strip), worker.cosines.slice(used));
+      std::array<float, kStrip> most{};
+      std::array<float, kStrip> soft{};
+      std::array<float, kStrip> sum{};
+      for (Index row = 1; row <= count; ++row) {
+#pragma omp simd
+        for (Index j = 0; j < kStrip; ++j) {
+          const float cosine = worker.cosines(row, j);
+          const float square = std::max(cosine, 0.0F) * cosine;
+          most[j] = std::max(most[j], cosine);
+          soft[j] += square * square;
+          sum[j] += cosine;
+        }
+      }
+      for (Index j = 0; j < out.rows; ++j) {
+        out(j, kCosine) = worker.cosines(0, j);
+        out(j, kNearest) = most[j];
+        out(j, kNear) = rough_log(1 + (kSharpness * soft[j]));
+        out(j, kMeanNear) = sum[j] / static_cast<float>(std::max<Index>(1, count));
+      }
+    }
+  }
+
+  void add_likeness(Index i, Worker& worker) const {
+    const Features& units = evidence_.comm_.is_alone() ? evidence_.unit_features_ : units_;
+    const Features& own = are_new() ? new_units_ : units;
+    const Index own_row = are_new() ? some_.begin + i : row_of(askers_.nodes[some_.begin + i]);
+    const View<float> out = clues_of(i);
+    out.columns({kFeatures, kFeatures + 1}).fill(0);
+    if (units.dim == 0 || own.dim == 0) return;
+
+    Buffer<float>& spread = worker.own_features;
+    spread.resize(units.dim, 0);
+    own.for_each_nonzero(own_row, [&](Index column, float value) { spread[column] = value; });
+    for (Index j = 0; j < out.rows; ++j) {
+      const Index row = row_of(lists.row(i)[j]);
+      float cosine = units.is_sparse ? 0 : kernel::dot(spread, units.dense.row(row));
+      if (units.is_sparse)
+        units.for_each_nonzero(row, [&](Index column, float value) { cosine += value * spread[column]; });
+      out(j, kFeatures) = cosine;
+    }
+    own.for_each_nonzero(own_row, [&](Index column, float /*value*/) { spread[column] = 0; });
+  }
+
+  const Evidence& evidence_;
+  const Askers& askers_;
+  Features new_units_;
+  Range some_;
+  PerThread<Worker> workers_;
+  Groups fetched_;
+  Matrix<float> vectors_;  ///< a row for each of those, as has the next
+  Features units_;
+};
+
+Evidence::Evidence(const Comm& comm, const Dataset& dataset, const Embedding& embedding,
+                   std::vector<Index> tower_starts, double half_life)
+    : comm_(comm),
+      embedding_(embedding),
+      tower_starts_(std::move(tower_starts)),
+      graph_(comm, dataset, half_life),
+      unit_features_(copy_of(dataset.features)) {
+  if (unit_features_.dim == 0) return;
+  to_unit_ =
+      Scaling::fit(comm, unit_features_.is_sparse ? "tfidf" : "unit", unit_features_, dataset.roles, Role::kTest);
+  to_unit_.apply(unit_features_);
+}
+
+void Evidence::gather(const Askers& askers, Range some, const SparseRows& listed, const Proposals& proposals,
+                      const Take& take) const {
+  Round round(*this, askers);
+  for (Index first = 0; comm_.any(first < some.size());) {
+    Index end = first;
+    for (Index pairs = 0; end < some.size() && pairs < kPairsPerRound; ++end)
+      pairs += kCompared + listed.degree(end) + proposals.count;
+    const Range these{some.begin + first, some.begin + end};
+    round.run(these, listed, std::exchange(first, end), proposals);
+    take(these, round.lists, round.clues);
+  }
+}
+
+}  // namespace krein

@@ -1,0 +1,97 @@
+#include "rank/lists.hpp"
+
+#include <algorithm>
+
+namespace krein {
+namespace {
+
+/// The vectors' proposals are found for this many of a rank's askers at once.
+constexpr Index kAskersPerSearch = Index{1} << 15U;
+
+SparseRows rows_of(const SparseRows& all, Range some) {
+  SparseRows rows;
+  for (Index row = some.begin; row < some.end; ++row) rows.append_row_of(all, row);
+  return rows;
+}
+
+}  // namespace
+
+std::vector<bool> allowed_nodes(const Comm& comm, const Partition& partition, std::span<const Node> rows) {
+  const Range owned = partition.owned();
+  const bool is_run = rows.empty() || rows.back() - rows.front() + 1 == rows.size();
+  std::vector<bool> allowed(partition.total());
+  if (!comm.any(!is_run)) {
+    const Index first = owned.begin + (rows.empty() ? 0 : rows.front());
+    for (const Range run : comm.all_gather(Range{first, first + std::ssize(rows)}))
+      std::fill_n(allowed.begin() + run.begin, run.size(), true);
+    return allowed;
+  }
+  Buffer<Node> nodes(rows.begin(), rows.end());
+  for (Node& node : nodes) node += owned.begin;
+  for (const Node node : comm.concatenate(nodes)) allowed[node] = true;
+  return allowed;
+}
+
+void propose_lists(const Comm& comm, const Evidence& evidence, const Askers& askers, const Search& search,
+                   const std::vector<bool>& allowed, const Evidence::Take& take,
+                   const std::function<void(Index, SparseRows&)>& extra) {
+  Search part{.candidates = search.candidates, .k = std::max(search.k, kByVectors)};
+  const Index at_once = std::max<Index>(1, kAskersPerSearch * kByVectors / part.k);
+  for (Index first = 0; comm.any(first < search.queries.rows); first += at_once) {
+    const Range some = Range{0, search.queries.rows} & Range{first, first + at_once};
+    part.queries = search.queries.slice(some);
+    part.excluded = rows_of(search.excluded, some);
+    SparseRows listed;
+    top_k(comm, evidence.embedding(), part, [&](Range queries, const SparseRows& best) {
+      for (Index row = 0; row < queries.size(); ++row) {
+        for (const Node node : best.row(row)) listed.add(node, 1);
+        if (extra) extra(some.begin + queries.begin + row, listed);
+        listed.values.resize(listed.columns.size(), 0);
+        listed.end_row();
+      }
+    });
+    evidence.gather(askers, some, listed, {kByPaths, &allowed, &search.excluded}, take);
+  }
+}
+
+Posed::Posed(const Embedding& embedding, const Question& question, Index k)
+    : vectors(std::ssize(question.queries), embedding.source.cols) {
+  for (Index i = 0; i < vectors.rows; ++i) {
+    copy_row(embedding.source.row(question.queries[i]), &vectors(i, 0));
+    askers.nodes.push_back(static_cast<Node>(embedding.first_node() + question.queries[i]));
+  }
+  askers.vectors = vectors;
+  search = {vectors, question.excluded(embedding.first_node()), question.candidates, k};
+}
+
+void append_best(std::vector<std::pair<float, Node>>& list, Index k, SparseRows& best) {
+  const auto end = list.begin() + std::min(k, std::ssize(list));
+  std::ranges::partial_sort(
+      list, end, [](auto a, auto b) { return a.first != b.first ? a.first > b.first : a.second < b.second; });
+  for (auto at = list.begin(); at != end; ++at) best.add(at->second, at->first);
+  best.end_row();
+}
+
+Metrics measure_counting(const Comm& comm, const PathGraph& graph, const Partition& partition,
+                         const Question& question) {
+  const std::vector<bool> allowed = allowed_nodes(comm, partition, question.candidates);
+  const SparseRows excluded = question.excluded(partition.owned().begin);
+  PerThread<SparseRows> shares;
+  parallel_ranges(excluded.rows(), [&](Range some, int thread) {
+    PathCounter counter(graph);
+    std::vector<std::pair<float, Node>> list;
+    for (Index i = some.begin; i < some.end; ++i) {
+      const auto node = static_cast<Node>(partition.owned().begin + question.queries[i]);
+      counter.count(graph.origin(node), node);
+      propose(counter, {kMeasuredDepth, &allowed, &excluded}, i, list);
+      append_best(list, kMeasuredDepth, shares[thread]);
+    }
+  });
+  SparseRows lists;
+  shares.for_each([&](const SparseRows& share) {
+    for (Index row = 0; row < share.rows(); ++row) lists.append_row_of(share, row);
+  });
+  return measure_lists(comm, question, lists, "counting_");
+}
+
+}  // namespace krein

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+
+#include "graph/dataset.hpp"
+#include "graph/replica.hpp"
+
+namespace krein {
+
+/// The whole graph without its directions, along which paths are counted.
+class PathGraph {
+ public:
+  /// An edge's strength is its weight as `sample/strength.hpp` leaves it. The dataset stays in use. Collective.
+  PathGraph(const Comm& comm, const Dataset& dataset, double half_life);
+
+  /// Where paths start: a node of the graph, or a new one.
+  struct Origin {
+    std::span<const Node> neighbors;
+    std::span<const float> strengths;  ///< none if all are 1
+  };
+
+  /// The few nodes of each type that have the most edges.
+  std::span<const Node> hubs() const { return hubs_; }
+
+  bool is_bipartite() const { return is_bipartite_; }
+  Index nodes() const { return whole_->nodes(); }
+  Index degree(Node node) const { return whole_->range(node).size(); }
+  Origin origin(Node node) const {
+    return {whole_->row(node),
+            whole_->values.empty() ? whole_->values : whole_->values.subspan(whole_->offsets[node], degree(node))};
+  }
+
+ private:
+  bool is_bipartite_;
+  SparseRows own_;  ///< this rank's rows, where they are not the dataset's
+  std::optional<Replica> whole_;
+  std::vector<Node> hubs_;
+};
+
+/// Sums over the short paths from an origin u to one node v. d is a degree, c(m) the neighbours that m shares with u,
+/// and cos(m) = c(m) / sqrt(d(u) d(m)) how alike the two are.
+struct alignas(16) PathSums {
+  using Four = std::array<float, 4>;
+
+  /// Over common neighbours z: 1; 1 / d(z), which is resource allocation (Zhou et al. 2009); 1 / sqrt d(z); and 1 /
+  /// d(z) times the strengths of both edges.
+  Four two;
+
+  /// Over the same z, by how much of its circle is u's already: 1 / its neighbours that are strangers to u; the square
+  /// of the share that are not; its cosine; and that to the fourth power.
+  Four closed;
+
+  /// Over the neighbours m of v that are two steps from u: the last of m's `two` over d(m); and cos(m) to the powers 1,
+  /// 2 and 4, so that those most like u have the say.
+  Four three;
+
+  /// What counting alone would rank by: resource allocation, with a tenth of it spread one step further.
+  float counted() const { return two[3] + (0.1F * three[0]); }
+};
+
+/// Counts the paths of two and three steps from one origin at a time. Hubs say least about a pair and cost most, so it
+/// goes through the nodes of least degree and most likeness first, and stops after a fixed number of edges.
+class PathCounter {
+ public:
+  explicit PathCounter(const PathGraph& graph);
+
+  /// `self` is the origin's own number, if it has one.
+  void count(PathGraph::Origin origin, std::optional<Node> self);
+
+  /// The nodes that some path leads to.
+  std::span<const Node> reached() const { return {nodes_.data() + 1, nodes_.size() - 1}; }
+
+  /// Zeros for any other node.
+  const PathSums& operator[](Node node) const { return sums_[places_[node]]; }
+
+ private:
+  struct Middle {
+    float priority;  ///< the lowest goes first
+    Node node;
+    float strength = 1;
+    bool operator<(const Middle& other) const {
+      return std::pair(priority, node) < std::pair(other.priority, other.node);
+    }
+  };
+
+  /// Keeps as many of the first middles as have this many edges.
+  void keep_within(std::vector<Middle>& middles, Index edges) const;
+
+  /// Adds `plain`, and `weighed` times the edge's strength, to one group of sums of each neighbour of `middle`.
+  void spread(Node middle, PathSums::Four PathSums::*group, PathSums::Four plain, PathSums::Four weighed = {});
+
+  const PathGraph& graph_;
+  std::unique_ptr<Node[], decltype(&std::free)>
+      places_;  // NOLINT(*-c-arrays): in `sums_`; pages cost only once touched
+  Buffer<Node> nodes_;
+  Buffer<PathSums> sums_;  ///< the first stays zero
+  std::vector<Middle> neighbors_;
+  std::vector<Middle> peers_;
+  std::vector<bool> is_neighbor_;
+};
+
+}  // namespace krein

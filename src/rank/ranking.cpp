@@ -1,0 +1,119 @@
+#include "rank/ranking.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "graph/fetch.hpp"
+#include "rank/lists.hpp"
+
+namespace krein {
+namespace {
+
+constexpr Index kEntriesPerAnswer = Index{1} << 15U;
+
+/// Above any score of a ranker.
+constexpr float kKnownEdge = 100;
+
+}  // namespace
+
+Ranking::Ranking(const Comm& comm, const Ranker& ranker, const Evidence& evidence, const Dataset& dataset)
+    : comm_(comm), ranker_(ranker), evidence_(evidence) {
+  if (dataset.weighted) weights_.emplace(comm, dataset.nodes.partition, dataset.edges, dataset.edges.values);
+}
+
+/// The strength of a known edge is stated, and needs no estimate: such edges come first, the heavier before the
+/// lighter.
+Buffer<float> Ranking::scores_of(const Askers& askers, Range some, const SparseRows& lists, Features& clues) const {
+  Buffer<float> scores = ranker_.score(clues);
+  for (Index row = 0; weights_ && !askers.nodes.empty() && row < some.size(); ++row) {
+    const Node asker = askers.nodes[some.begin + row];
+    const std::span<const Node> known = weights_->row(asker);
+    for (Index entry = lists.offsets[row]; entry < lists.offsets[row + 1]; ++entry) {
+      const auto found = std::ranges::lower_bound(known, lists.columns[entry]);
+      if (found != known.end() && *found == lists.columns[entry])
+        scores[entry] = kKnownEdge + std::log(weights_->values[weights_->offsets[asker] + (found - known.begin())]);
+    }
+  }
+  return scores;
+}
+
+void Ranking::search(const Askers& askers, const Search& search, const Found& found) const {
+  // All ranks work at once, but answer in their order: all but the first keep their lists until it is their turn.
+  SparseRows best;
+  Index answered = 0;
+  const auto answer = [&](bool is_turn) {
+    const Index count = is_turn ? best.rows() : 0;
+    found({answered, answered + count}, is_turn ? std::exchange(best, {}) : SparseRows());
+    answered += count;
+  };
+  const std::vector<bool> allowed = allowed_nodes(comm_, evidence_.embedding().partition, search.candidates);
+  const auto add_known = [&](Index asker, SparseRows& list) {
+    if (!weights_ || askers.nodes.empty()) return;
+    // Whatever the vectors say, the heaviest edges are among the best.
+    std::vector<std::pair<float, Node>> edges;
+    const Range entries = weights_->range(askers.nodes[asker]);
+    for (Index entry = entries.begin; entry < entries.end; ++entry) {
+      const Node node = weights_->columns[entry];
+      if (!holds(search.excluded.row(asker), node) && allowed[node]) edges.emplace_back(weights_->values[entry], node);
+    }
+    SparseRows heaviest;
+    append_best(edges, search.k, heaviest);
+    std::ranges::copy(heaviest.columns, std::back_inserter(list.columns));
+  };
+  std::vector<std::pair<float, Node>> list;
+  propose_lists(
+      comm_, evidence_, askers, search, allowed,
+      [&](Range some, const SparseRows& lists, Features& clues) {
+        const Buffer<float> scores = scores_of(askers, some, lists, clues);
+        for (Index row = 0; row < some.size(); ++row) {
+          list.clear();
+          for (Index entry = lists.offsets[row]; entry < lists.offsets[row + 1]; ++entry)
+            list.emplace_back(scores[entry], lists.columns[entry]);
+          append_best(list, search.k, best);
+        }
+        if (comm_.any(comm_.is_root() && best.entries() >= kEntriesPerAnswer)) answer(comm_.is_root());
+      },
+      add_known);
+  for (int rank = 0; rank < comm_.size(); ++rank) answer(rank == comm_.rank());
+}
+
+Buffer<float> Ranking::score(std::span<const Arc> pairs) const {
+  // The paths from each source are counted once.
+  Buffer<Index> order(pairs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](Index i) { return std::pair(pairs[i].source, pairs[i].target); });
+  Askers askers;
+  SparseRows listed;
+  Buffer<Index> entries(pairs.size());
+  for (const Index i : order) {
+    const bool is_new = askers.nodes.empty() || askers.nodes.back() != pairs[i].source;
+    if (is_new && !askers.nodes.empty()) listed.end_row();
+    if (is_new) askers.nodes.push_back(pairs[i].source);
+    if (is_new || listed.columns.back() != pairs[i].target) listed.add(pairs[i].target);
+    entries[i] = std::ssize(listed.columns) - 1;
+  }
+  if (!pairs.empty()) listed.end_row();
+  const Embedding& embedding = evidence_.embedding();
+  const Matrix<float> vectors = fetch_rows(comm_, embedding.partition, embedding.source, askers.nodes);
+  askers.vectors = vectors;
+
+  Buffer<float> distinct;
+  evidence_.gather(askers, {0, listed.rows()}, listed, {}, [&](Range some, const SparseRows& lists, Features& clues) {
+    std::ranges::copy(scores_of(askers, some, lists, clues), std::back_inserter(distinct));
+  });
+  Buffer<float> scores(pairs.size());
+  std::ranges::transform(entries, scores.begin(), [&](Index entry) { return distinct[entry]; });
+  return scores;
+}
+
+Metrics Ranking::measure(const Question& question) const {
+  const Posed posed(evidence_.embedding(), question, kMeasuredDepth);
+  SparseRows lists;
+  search(posed.askers, posed.search, [&](Range some, const SparseRows& best) {
+    for (Index row = 0; row < some.size(); ++row) lists.append_row_of(best, row);
+  });
+  return krein::measure(comm_, evidence_.embedding(), question, &lists);
+}
+
+}  // namespace krein
