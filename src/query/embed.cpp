@@ -2,6 +2,7 @@
 #include "io/file.hpp"
 #include "io/predictions.hpp"
 #include "query/input.hpp"
+#include "query/newcomers.hpp"
 #include "query/results.hpp"
 #include "query/verbs.hpp"
 #include "run/export.hpp"
@@ -23,13 +24,13 @@ EmbedResult embed(const Served& served, const EmbedRequest& request) {
       fail("--predictions and --out name the same file");
   });
 
-  NewNodes found = read_new_nodes(comm, request.nodes, model);
+  NewNodes found = read_new_nodes(served, request.nodes);
   if ((target || !predictions.empty()) && !has_ids(found)) fail("a file of new nodes needs their ids");
   if (target) target->write(model, found.nodes, found.outputs);
   if (!predictions.empty()) io::write_predictions(comm, predictions, found.nodes, model.predict(found.outputs));
-  auto [ids, outputs] = in_given_order(comm, request.nodes, std::move(found));
-  LabelScores labels = request.labels ? published(model.predict(outputs)) : LabelScores();
-  return {owned(std::move(ids)), published(*model.similarity, std::move(outputs)), std::move(labels)};
+  found = in_given_order(comm, request.nodes, std::move(found));
+  LabelScores labels = request.labels ? published(model.predict(found.outputs)) : LabelScores();
+  return {owned(std::move(found.nodes.ids)), published(*model.similarity, std::move(found.outputs)), std::move(labels)};
 }
 
 }  // namespace krein::query

@@ -2,17 +2,12 @@
 
 #include <charconv>
 
-#include <fmt/ranges.h>
 #include "core/error.hpp"
-#include "graph/fetch.hpp"
-#include "graph/reshape.hpp"
 #include "io/lists.hpp"
 #include "io/load.hpp"
-#include "io/lookup.hpp"
 #include "query/results.hpp"
 
 namespace krein::query {
-namespace {
 
 Features copy_of(const FeatureArrays& features, Index dim) {
   const Index count = std::ssize(features.values);
@@ -26,8 +21,6 @@ Features copy_of(const FeatureArrays& features, Index dim) {
   rows.sparse.values.assign(features.values.begin(), features.values.end());
   return rows;
 }
-
-}  // namespace
 
 io::Ids GraphViews::view(const Ids& ids) {
   if (!ids.is_text()) return ids.numbers();
@@ -98,37 +91,6 @@ ListedEdges read_edges(const Comm& comm, const Source<EdgeArrays>& source, const
   listed.edges = io::load_edges(comm, views.given(source), model.settings, model.nodes, io::UnknownIds::kDropEdge,
                                 &listed.unknown);
   return listed;
-}
-
-NewNodes read_new_nodes(const Comm& comm, const NewNodeInput& input, const Model& model) {
-  if (!is_given(input.features)) fail("new nodes need --features; to leave edges out, use --exclude");
-  const auto* arrays = std::get_if<FeatureArrays>(&input.features);
-  if (arrays == nullptr || comm.any(arrays->ids.size() > 0)) {
-    GraphViews views;
-    const io::Given features = views.given(comm, input.features);
-    return embed_file(comm, model, features, views.given(input.edges));
-  }
-  if (is_given(input.edges)) fail("new nodes with edges need ids beside their features");
-  require_encoder(model);
-  NewNodes found;
-  comm.agree([&] {
-    Features rows = copy_of(*arrays, model.data.feature_dim);
-    const std::vector<std::string>& names = model.scaling.names;
-    if (!names.empty() && !arrays->names.empty() && names != arrays->names)
-      fail("the features have the columns {}, but the model was trained on {}", arrays->names, names);
-    io::check_features(rows, true);
-    reshape(rows, model.data.feature_dim, model.data.is_sparse);
-    found.outputs = encode_checked(model, std::move(rows));
-  });
-  return found;
-}
-
-std::pair<Strings, Matrix<float>> in_given_order(const Comm& comm, const NewNodeInput& input, NewNodes found) {
-  const auto* arrays = std::get_if<FeatureArrays>(&input.features);
-  if (arrays == nullptr || !has_ids(found)) return {std::move(found.nodes.ids), std::move(found.outputs)};
-  Strings ids = to_strings(arrays->ids);
-  Matrix<float> outputs = fetch_rows(comm, found.nodes.partition, found.outputs, io::locate(comm, found.nodes, ids));
-  return {std::move(ids), std::move(outputs)};
 }
 
 }  // namespace krein::query

@@ -53,11 +53,7 @@ struct ListedEdges {
 };
 ListedEdges read_edges(const Comm& comm, const Source<EdgeArrays>& source, const Model& model);
 
-/// In the order of their ids. Rows of features without ids stay where they are, and make no `nodes`.
-NewNodes read_new_nodes(const Comm& comm, const NewNodeInput& input, const Model& model);
-inline bool has_ids(const NewNodes& found) { return found.nodes.total() > 0; }
-
-/// Their ids and outputs, row for row as this rank passed the features, if it passed arrays.
-std::pair<Strings, Matrix<float>> in_given_order(const Comm& comm, const NewNodeInput& input, NewNodes found);
+/// Rows of `dim` features.
+Features copy_of(const FeatureArrays& features, Index dim);
 
 }  // namespace krein::query

@@ -3,6 +3,7 @@
 #include "eval/top_k.hpp"
 #include "graph/fetch.hpp"
 #include "query/input.hpp"
+#include "query/newcomers.hpp"
 #include "query/nodes.hpp"
 #include "query/results.hpp"
 #include "query/verbs.hpp"
@@ -44,12 +45,13 @@ class Neighbors {
     const Similarity::Shape& shape = model_.similarity->shape;
     if (request.similar) cosine_ = make_similarity({"cosine", std::min(shape.width, shape.published)});
     is_given(request.new_nodes) ? ask_about_new_nodes() : ask_about_known_nodes();
+    askers_.vectors = search_.queries;
   }
 
   /// New candidates are searched first, and their lists are merged into those of the run's nodes as these come.
   void answer(const std::function<void(const NeighborsResult&)>& sink) {
     std::optional<NewNodes> fresh;
-    if (is_given(request_.new_candidates)) fresh = read_new_nodes(comm_, request_.new_candidates, model_);
+    if (is_given(request_.new_candidates)) fresh = read_new_nodes(served_, request_.new_candidates);
     if (fresh && !has_ids(*fresh)) fail("new candidates need ids");
     auto [old_rows, fresh_rows] = candidate_rows(fresh ? &fresh->nodes : nullptr);
     const Lists of_fresh = fresh ? search_new(*fresh, std::move(fresh_rows)) : Lists();
@@ -66,8 +68,9 @@ class Neighbors {
  private:
   void check() const {
     if (request_.k < 1) fail("-k {}: expected at least 1", request_.k);
-    if (is_given(request_.new_nodes) && (request_.exclude_known || is_given(request_.exclude)))
-      fail("the nodes of --features are new, and have no edges to exclude");
+    if (is_given(request_.new_nodes) &&
+        (is_given(request_.exclude) || (request_.exclude_known && !is_given(request_.new_nodes.edges))))
+      fail("new nodes have no edges to exclude but those of --edges, which --exclude-known leaves out");
     if (!request_.side.empty() && request_.side != "source" && request_.side != "target")
       fail("--side {}: expected source or target", request_.side);
     if (!request_.side.empty() && !model_.nodes.bipartite())
@@ -76,12 +79,12 @@ class Neighbors {
       fail("--by ranker: similar nodes and new candidates are ordered by the vectors alone");
   }
 
-  /// The ranker knows how the run's sources, or new nodes with edges, link to its targets.
+  /// The ranker knows how the run's sources, or new ones with edges, link to its targets.
   bool is_ranked() const {
     const bool can = !request_.similar && !is_given(request_.new_candidates) && side_ == io::Side::kSource &&
                      (!is_given(request_.new_nodes) || is_given(request_.new_nodes.edges));
     if (!can && request_.by == "ranker")
-      fail("--by ranker: targets, and new nodes without edges, are answered by the vectors alone");
+      fail("--by ranker: targets, and new nodes without --edges, are answered by the vectors alone");
     return served_.uses_ranker(request_.by) && can;
   }
 
@@ -112,36 +115,41 @@ class Neighbors {
     const Nodes& nodes = model_.nodes;
     const View<const float> vectors = embedding(nodes.partition, model_.outputs).source;
     if (request_.ids) {
-      asked_ = require_on_side(served_, *request_.ids, side_, served_.name());
-      fetched_ = fetch_rows(comm_, nodes.partition, vectors, asked_);
+      askers_.nodes = require_on_side(served_, *request_.ids, side_, served_.name());
+      fetched_ = fetch_rows(comm_, nodes.partition, vectors, askers_.nodes);
       search_.queries = fetched_;
     } else {
-      for (const Node row : owned_rows(nodes, nodes_on(nodes, side_))) asked_.push_back(nodes.owned().begin + row);
+      for (const Node row : owned_rows(nodes, nodes_on(nodes, side_)))
+        askers_.nodes.push_back(nodes.owned().begin + row);
       search_.queries = vectors.slice((nodes.owned() & nodes_on(nodes, side_)) - nodes.owned().begin);
     }
-    ids_ = fetch_ids(comm_, nodes, asked_);
+    ids_ = fetch_ids(comm_, nodes, askers_.nodes);
 
     std::vector<const SparseRows*> edges;
     if (request_.exclude_known)
       edges = {&served_.graph().dataset.edges, &served_.graph().held.valid, &served_.graph().held.test};
     ListedEdges listed;
     if (is_given(request_.exclude)) edges.push_back(&(listed = read_edges(comm_, request_.exclude, model_)).edges);
-    search_.excluded = with_neighbors(comm_, nodes, asked_, edges);
+    search_.excluded = with_neighbors(comm_, nodes, askers_.nodes, edges);
   }
 
   void ask_about_new_nodes() {
-    NewNodes found = read_new_nodes(comm_, request_.new_nodes, model_);
-    if (request_.ids) {
-      if (!has_ids(found)) fail("the new nodes have no ids to choose from");
-      ids_ = to_strings(*request_.ids);
-      const std::string origin = name_of(request_.new_nodes.features, "the new nodes");
-      fetched_ =
-          fetch_rows(comm_, found.nodes.partition, found.outputs, io::require_nodes(comm_, found.nodes, ids_, origin));
-    } else {
-      std::tie(ids_, fetched_) = in_given_order(comm_, request_.new_nodes, std::move(found));
-    }
+    NewNodes found = read_new_nodes(served_, request_.new_nodes);
+    if (request_.ids && !has_ids(found)) fail("the new nodes have no ids to choose from");
+    found = request_.ids
+                ? chosen(comm_, found, to_strings(*request_.ids), name_of(request_.new_nodes.features, "the new nodes"))
+                : in_given_order(comm_, request_.new_nodes, std::move(found));
+    if (found.are_targets) side_ = io::Side::kTarget;
+    ids_ = std::move(found.nodes.ids);
+    fetched_ = std::move(found.outputs);
     search_.queries = embedding(model_.nodes.partition, fetched_).source;
     search_.excluded.offsets.assign(fetched_.rows + 1, 0);
+    if (request_.exclude_known) {
+      search_.excluded = found.links;
+      search_.excluded.keep_entries([&](Index entry) { return found.links.values[entry] != 0; });
+    }
+    askers_.edges = std::move(found.links);
+    askers_.features = std::move(found.features);
   }
 
   /// This rank's rows of the run's nodes and of the `fresh` ones. A fresh node replaces the run's of the same id.
@@ -200,7 +208,7 @@ class Neighbors {
       found(some, {best.offsets, fetch_ids(comm_, nodes, best.columns), best.values});
       if (comm_.any(is_asked_to_stop())) throw Stopped("stopped");
     };
-    is_ranked() ? served_.ranking().search({search.queries, asked_}, search, name)
+    is_ranked() ? served_.ranking().search(askers_, search, name)
                 : top_k(comm_, embedding(nodes.partition, outputs), search, name);
   }
 
@@ -212,7 +220,7 @@ class Neighbors {
   std::unique_ptr<Similarity> cosine_;
 
   // This rank's queries.
-  Buffer<Node> asked_;     ///< none if they are new
+  Askers askers_;
   Strings ids_;            ///< none for rows of features that have none
   Matrix<float> fetched_;  ///< holds their vectors, unless the model does
   Search search_;

@@ -72,7 +72,7 @@ void Model::centre_on(const Comm& comm, std::span<const Role> roles) {
   centre_rows(outputs);
 }
 
-Matrix<float> Model::encode(Features features) const {
+Matrix<float> Model::encode(Features& features) const {
   scaling.apply(features);
   Matrix<float> rows = towers.infer(features, nullptr);
   centre_rows(rows);

@@ -76,8 +76,8 @@ struct Model {
   /// The labels of nodes with these centred outputs, if the model is supervised.
   Predictions predict(View<const float> rows) const;
 
-  /// The outputs, centred in the same way, of nodes with these features as they were read.
-  Matrix<float> encode(Features features) const;
+  /// The outputs, centred in the same way, of nodes with these features as they were read, which it scales.
+  Matrix<float> encode(Features& features) const;
 };
 
 void save_model(const Comm& comm, const Model& model, const Path& path);

@@ -54,13 +54,12 @@ Buffer<WeightedArc> renumbered_arcs(const Comm& comm, const Dataset& known, cons
 
 }  // namespace
 
-Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nodes& newcomers, Features features,
+Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nodes& newcomers, const Features& features,
                                  const io::Given& edges) {
   if (model.nodes.bipartite())
     fail("--edges cannot place new nodes in a bipartite graph, since their sides are unknown");
   const io::GraphFile file(comm, open_run(comm, model.folder, &RunPaths::graph));
   const Dataset known = file.read_graph();
-  model.scaling.apply(features);
 
   Dataset all{.nodes = io::unite_nodes(comm, known.nodes, newcomers)};
   const Fetched fresh = fetch_by_id(comm, newcomers, features, all.nodes);

@@ -6,9 +6,9 @@
 namespace krein {
 
 /// A graph convolution's outputs for new nodes, in the graph that it was trained on with these nodes and the `edges`
-/// of a file added. Edges may join new nodes, old ones or both. A new node with an old one's id replaces its features.
-/// Collective.
-Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nodes& newcomers, Features features,
+/// of a file added. Edges may join new nodes, old ones or both. A new node with an old one's id replaces its features,
+/// which are scaled. Collective.
+Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nodes& newcomers, const Features& features,
                                  const io::Given& edges);
 
 }  // namespace krein

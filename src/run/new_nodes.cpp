@@ -24,11 +24,12 @@ Matrix<float> checked(Matrix<float> outputs, const Strings& ids) {
 
 void require_encoder(const Model& model) {
   if (model.reads_features()) return;
-  fail("this model is a table, with vectors for its own nodes alone; train with --features to embed new ones");
+  fail("this model is a table, which reads no features; give the new nodes' --edges alone, or train with --features");
 }
 
-Matrix<float> encode_checked(const Model& model, Features features, const Strings& ids) {
-  return checked(model.encode(std::move(features)), ids);
+NewNodes encode_checked(const Model& model, Nodes nodes, Features features) {
+  Matrix<float> outputs = checked(model.encode(features), nodes.ids);
+  return {std::move(nodes), std::move(outputs), std::move(features)};
 }
 
 NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& features, const io::Given& edges) {
@@ -36,17 +37,15 @@ NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& featu
   const bool convolves = model.towers.any(&EncoderTraits::reads_edges);
   if (convolves && edges.empty())
     note("without edges, this graph convolution encodes each node as one that has no neighbours");
-  if (!convolves && !edges.empty()) note("{} is not read: this model's encoder needs features alone", edges.string());
+
   io::FeaturedNodes read = io::load_features(comm, features, model.settings.data, model.data.feature_dim,
                                              model.data.is_sparse, model.scaling.names);
-  Matrix<float> outputs;
-  if (convolves && !edges.empty()) {
-    outputs = convolve_newcomers(comm, model, read.nodes, std::move(read.features), edges);
-    comm.agree([&] { outputs = checked(std::move(outputs), read.nodes.ids); });
-  } else {
-    comm.agree([&] { outputs = encode_checked(model, std::move(read.features), read.nodes.ids); });
-  }
-  return {std::move(read.nodes), std::move(outputs)};
+  NewNodes found;
+  comm.agree([&] { found = encode_checked(model, std::move(read.nodes), std::move(read.features)); });
+  if (!convolves || edges.empty()) return found;
+  found.outputs = convolve_newcomers(comm, model, found.nodes, found.features, edges);
+  comm.agree([&] { found.outputs = checked(std::move(found.outputs), found.nodes.ids); });
+  return found;
 }
 
 }  // namespace krein

@@ -5,17 +5,20 @@
 
 namespace krein {
 
-/// The encoder's outputs for this rank's share of some nodes that training never saw.
+/// This rank's share of some nodes that training never saw.
 struct NewNodes {
   Nodes nodes;
   Matrix<float> outputs;
+  Features features;  ///< scaled, if they have any
+  SparseRows links;   ///< to the model's nodes; of value 0 where an edge only leads from that node to the new one
+  bool are_targets = false;  ///< of a bipartite graph, as their edges tell
 };
 
 /// Fails unless the model has an encoder of features.
 void require_encoder(const Model& model);
 
-/// `Model::encode`, which fails if an output is not finite, naming the row by its id if there are `ids`.
-Matrix<float> encode_checked(const Model& model, Features features, const Strings& ids = {});
+/// Nodes with these features as they were read. Fails if an output is not finite, naming the row by its id if any.
+NewNodes encode_checked(const Model& model, Nodes nodes, Features features);
 
 /// The nodes of a feature file, in the order of their ids, with their edges if the encoder reads any.
 /// Collective.

@@ -102,7 +102,7 @@ TEST_CASE("users without features get lists of their own, also of items that tra
     items.sparse.add(kind, 1);
     items.sparse.end_row();
   }
-  const Vectors fresh = widened(model.encode(std::move(items)));
+  const Vectors fresh = widened(model.encode(items));
   const Vectors known = widened(gathered(world(), model.outputs));
   const Vector lambda(model.similarity->lambda.begin(), model.similarity->lambda.end());
   for (Node user = 0; user < kUsers; ++user) {
