@@ -43,7 +43,7 @@ Json describe_memory(const Comm& comm, Settings settings, Dataset& dataset) {
   Json bytes{{"graph", all(loaded.graph)}, {"features", all(loaded.features)}};
   if (settings.takes_steps() && comm.any(dataset.edges.entries() > 0)) {
     const Settings request = settings;
-    choose_split(dataset, settings);
+    choose_split(comm, dataset, settings);
     choose_training(comm, dataset, request, settings);
     Scaling::fit(comm, "none", dataset.features, dataset.roles).apply(dataset.features);
     bytes["training"] = all(training_footprint(comm, Model(comm, settings), dataset).total());

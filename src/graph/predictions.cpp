@@ -1,11 +1,17 @@
 #include "graph/predictions.hpp"
 
 #include <array>
+#include "core/parallel.hpp"
 
 namespace krein {
 
-std::vector<Node> Predictions::labels(Index row) const {
-  const std::span<const float> of_node = scores.row(row);
+Buffer<float> Predictions::scores(Index row) const {
+  Buffer<float> of_node(classes.size());
+  to_scores ? to_scores(rows.row(row), of_node) : copy_row(rows.row(row), of_node.data());
+  return of_node;
+}
+
+std::vector<Node> Predictions::labels(std::span<const float> of_node) const {
   const auto best = static_cast<Node>(std::ranges::max_element(of_node) - of_node.begin());
   if (of_node[best] <= 0) return {};
   std::vector<Node> chosen{best};
@@ -16,19 +22,22 @@ std::vector<Node> Predictions::labels(Index row) const {
 }
 
 LabelMetrics measure_labels(const Comm& comm, const Predictions& predictions, const Dataset& dataset, Role role) {
-  std::array<double, 4> counts{};
-  auto& [nodes, right, shared, listed] = counts;
-  for (Index row = 0; row < predictions.scores.rows; ++row) {
+  PerThread<std::array<double, 4>> shares;
+  parallel_for(predictions.rows.rows, [&](Index row, int thread) {
     const std::span<const Node> truth = dataset.labels.of_node.row(row);
-    if (dataset.roles[row] != role || truth.empty()) continue;
-    const std::vector<Node> chosen = predictions.labels(row);
+    if (dataset.roles[row] != role || truth.empty()) return;
+    auto& [nodes, right, shared, listed] = shares[thread];
+    const std::vector<Node> chosen = predictions.labels(predictions.scores(row));
     const auto is_true = [&](Node label) { return std::ranges::binary_search(truth, label); };
     nodes += 1;
     right += !chosen.empty() && is_true(chosen.front()) ? 1 : 0;
     shared += static_cast<double>(std::ranges::count_if(chosen, is_true));
     listed += static_cast<double>(chosen.size() + truth.size());
-  }
+  });
+  std::array<double, 4> counts{};
+  shares.for_each([&](const auto& share) { std::ranges::transform(counts, share, counts.begin(), std::plus()); });
   comm.all_reduce(std::span<double>(counts));
+  const auto [nodes, right, shared, listed] = counts;
   if (nodes == 0) return {};
   return {static_cast<Index>(nodes), right / nodes, 2 * shared / listed};
 }

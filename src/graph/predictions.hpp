@@ -3,18 +3,23 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "graph/dataset.hpp"
 
 namespace krein {
 
-/// Labels predicted for this rank's nodes.
+/// Labels predicted for this rank's nodes. Scores are made a node at a time, since all of them may not fit in memory.
 struct Predictions {
   std::vector<std::string> classes;
-  Matrix<float> scores;   ///< nodes x classes
+  Matrix<float> rows;     ///< for each node its scores, or what `to_scores` makes them from
   bool multiple = false;  ///< whether each score is a probability of its own, rather than a share of the row's
+  std::function<void(std::span<const float> row, std::span<float> scores)> to_scores;
+
+  /// One for each class.
+  Buffer<float> scores(Index row) const;
 
   /// The best class, and with `multiple` all others above one half. None where all scores are zero.
-  std::vector<Node> labels(Index row) const;
+  std::vector<Node> labels(std::span<const float> of_node) const;
 };
 
 struct LabelMetrics {

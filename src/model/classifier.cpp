@@ -64,15 +64,15 @@ Matrix<float> first_weights(const Comm& comm, Role last, const Dataset& dataset,
 
 }  // namespace
 
-Predictions Classifier::predict(View<const float> vectors) const {
-  Predictions predictions{classes, Matrix<float>(vectors.rows, weights.cols), multiple};
-  parallel_ranges(vectors.rows, [&](Range rows, int /*thread*/) {
-    const View<float> scores = predictions.scores.slice(rows);
-    for (Index i = 0; i < scores.rows; ++i) copy_row(weights.row(vectors.cols), &scores(i, 0));
-    kernel::gemm(vectors.slice(rows), weights.slice({0, vectors.cols}), scores, true);
-    for (Index i = 0; i < scores.rows; ++i) normalize(scores.row(i), multiple);
-  });
-  return predictions;
+Predictions Classifier::predict(Matrix<float> vectors) const {
+  const auto to_scores = [this](kernel::In vector, kernel::Out scores) {
+    const Index width = std::ssize(vector);
+    copy_row(weights.row(width), scores.data());
+    kernel::gemm(View<const float>(vector.data(), 1, width), weights.slice({0, width}),
+                 {scores.data(), 1, weights.cols}, true);
+    normalize(scores, multiple);
+  };
+  return {classes, std::move(vectors), multiple, to_scores};
 }
 
 void Classifier::save(io::Hdf5Writer& file) const {

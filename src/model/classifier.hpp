@@ -15,7 +15,8 @@ struct Classifier {
   bool multiple = false;
   Matrix<float> weights;  ///< (width + 1) by classes; the last row is the bias
 
-  Predictions predict(View<const float> vectors) const;
+  /// The classifier stays in use.
+  Predictions predict(Matrix<float> vectors) const;
 
   /// Nothing, without classes. Collective.
   void save(io::Hdf5Writer& file) const;

@@ -7,6 +7,7 @@
 #include "model/similarity.hpp"
 #include "plan/census.hpp"
 #include "plan/plan.hpp"
+#include "sample/strength.hpp"
 
 namespace krein {
 namespace {
@@ -216,6 +217,13 @@ void choose_steps(const Census& census, Settings& s) {
 /// The share to hold out for validation alone, which on a large graph is some tens of thousands of edges or nodes.
 double few_of(const Dataset& dataset, double most) { return std::min(most, 2e4 / real(dataset.nodes.total())); }
 
+/// Whether the latest edges can be held out, as those of the future will be, and most are still left to train on.
+bool has_history(const Comm& comm, const Dataset& dataset) {
+  const Buffer<float>& ages = dataset.first_ages.values;
+  const float newest = least_age(comm, dataset.first_ages);
+  return dataset.timed && 3 * comm.sum<Index>(std::ranges::count(ages, newest)) < comm.sum(std::ssize(ages));
+}
+
 /// The solvers choose K and their own settings, since those depend on what they find.
 void choose_for_solver(const Census& census, Settings& s) {
   s.model.similarity.otherwise(s.method == "mds" ? "euclidean" : "cosine");
@@ -226,7 +234,7 @@ void choose_for_solver(const Census& census, Settings& s) {
 
 }  // namespace
 
-void choose_split(const Dataset& dataset, Settings& s) {
+void choose_split(const Comm& comm, const Dataset& dataset, Settings& s) {
   if (!s.split.file.empty()) s.split.kind.otherwise("nodes");
   // Where the user names no model, the aim is the best ranking by any means.
   const bool is_open = s.method == "auto" && !s.model.encoder.is_set() && !s.model.similarity.is_set();
@@ -250,7 +258,7 @@ void choose_split(const Dataset& dataset, Settings& s) {
   const EncoderTraits traits = encoder_traits(encoder_of(s.model));
   const bool is_inductive =
       traits.reads_features && !traits.reads_edges && *s.model.encoder != kHybrid && !s.model.ranker.is(true);
-  const char* natural = is_inductive ? "nodes" : "edges";
+  const char* natural = is_inductive ? "nodes" : (has_history(comm, dataset) ? "time" : "edges");
   s.split.kind.otherwise(is_needed ? natural : "none");
 
   const bool by_node = *s.split.kind == "nodes";

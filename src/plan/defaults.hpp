@@ -7,8 +7,8 @@
 // ranks, so a run means the same on any cluster.
 namespace krein {
 
-/// The encoder and what to hold out.
-void choose_split(const Dataset& dataset, Settings& settings);
+/// The encoder and what to hold out. Collective.
+void choose_split(const Comm& comm, const Dataset& dataset, Settings& settings);
 
 /// The rest, from the training graph alone. Collective.
 void choose_training(const Comm& comm, const Dataset& dataset, const Settings& request, Settings& settings);

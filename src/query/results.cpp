@@ -40,11 +40,13 @@ NumberRows published(const Similarity& similarity, Matrix<float> outputs) {
 
 LabelScores published(Predictions predictions) {
   LabelScores labels{.classes = predictions.classes, .offsets = {0}};
-  for (Index row = 0; row < predictions.scores.rows; ++row) {
-    std::ranges::copy(predictions.labels(row), std::back_inserter(labels.predicted));
+  const auto kept = std::make_shared<Matrix<float>>(predictions.rows.rows, std::ssize(predictions.classes));
+  parallel_for(kept->rows,
+               [&](Index row, int /*thread*/) { std::ranges::copy(predictions.scores(row), &(*kept)(row, 0)); });
+  for (Index row = 0; row < kept->rows; ++row) {
+    std::ranges::copy(predictions.labels(kept->row(row)), std::back_inserter(labels.predicted));
     labels.offsets.push_back(std::ssize(labels.predicted));
   }
-  const auto kept = std::make_shared<const Matrix<float>>(std::move(predictions.scores));
   labels.scores = rows_of<float>(*kept, kept);
   return labels;
 }

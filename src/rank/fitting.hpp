@@ -6,6 +6,10 @@
 
 namespace krein {
 
+/// The most queries that are worth fitting to, and the bytes that each takes.
+inline constexpr Index kMostLists = 16000;
+inline constexpr double kBytesPerList = 16000;
+
 /// Fits the ranker to a question's edges, which neither the vectors nor the graph of the evidence may have. It stays as
 /// it is if they have no rivals.
 ///

@@ -12,8 +12,8 @@ namespace krein {
 namespace {
 
 /// The edges that are followed for each group of sums, and the most neighbours of a hub that are looked at.
-constexpr Index kEdgesToSecondStep = 1 << 13;
-constexpr Index kEdgesToThirdStep = 1 << 12;
+constexpr Index kEdgesToSecondStep = 1 << 14;
+constexpr Index kEdgesToThirdStep = 1 << 13;
 constexpr Index kEdgesToOtherSide = 1 << 15;  ///< of a bipartite graph, where the third step is all there is
 constexpr Index kMostNeighbors = 1 << 12;
 

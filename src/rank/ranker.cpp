@@ -98,6 +98,21 @@ Buffer<float> Ranker::score(Features& clues) const {
   return scores;
 }
 
+Buffer<float> Ranker::score_lists(const Examples& examples, std::span<const Index> lists) const {
+  Features some{kClues};
+  for (const Index list : lists) {
+    const Index first = some.dense.rows;
+    some.dense.resize(first + examples.range(list).size(), kClues);
+    some.dense.slice({first, some.dense.rows}).copy_from(examples.clues.slice(examples.range(list)));
+  }
+  const Buffer<float> packed = score(some);
+  Buffer<float> scores(examples.clues.rows, 0);
+  auto next = packed.begin();
+  for (const Index list : lists)
+    next = std::ranges::copy_n(next, examples.range(list).size(), scores.begin() + examples.offsets[list]).in;
+  return scores;
+}
+
 Buffer<float> Ranker::fit(const Examples& examples, std::span<const Index> order, Index held, Index seed) {
   fit_inputs(examples.clues);
   Dataset batch;
@@ -107,8 +122,7 @@ Buffer<float> Ranker::fit(const Examples& examples, std::span<const Index> order
   const std::unique_ptr<Network> network = make_network(false);
 
   Index longest = kRowsPerStep;
-  for (Index list = 0; list < examples.lists(); ++list)
-    longest = std::max(longest, examples.offsets[list + 1] - examples.offsets[list]);
+  for (Index list = 0; list < examples.lists(); ++list) longest = std::max(longest, examples.range(list).size());
   batch.features.dense = Matrix<float>(longest, kClues);
   const View<float> clues = batch.features.dense;
   Matrix<float> gradient(longest, 1);
@@ -123,14 +137,13 @@ Buffer<float> Ranker::fit(const Examples& examples, std::span<const Index> order
   for (Index step = 0, drawn = 0; step < steps; ++step) {
     if (step == rejoin_at) {
       keep();
-      Features all{kClues, false, Matrix<float>(examples.clues)};
-      held_scores = score(all);
+      held_scores = score_lists(examples, order.last(held));
     }
     const Index pool = std::ssize(order) - (step < rejoin_at ? held : 0);
     std::vector<Range> taken;
     for (Index rows = 0;; ++drawn) {
       const Index list = order[Permutation(pool, Random(seed, Purpose::kQueries, drawn / pool))(drawn % pool)];
-      const Range range{examples.offsets[list], examples.offsets[list + 1]};
+      const Range range = examples.range(list);
       if (rows + range.size() > longest) break;
       clues.slice({rows, rows + range.size()}).copy_from(examples.clues.slice(range));
       standardize(clues.slice({rows, rows + range.size()}));

@@ -13,6 +13,7 @@ struct Examples {
   Buffer<std::uint8_t> is_true;
   Buffer<float> weights;  ///< how many nodes a false one stands for, or how much a true one counts
 
+  Range range(Index list) const { return {offsets[list], offsets[list + 1]}; }
   Index lists() const { return std::ssize(offsets) - 1; }
 };
 
@@ -30,7 +31,7 @@ class Ranker {
   Buffer<float> score(Features& clues) const;
 
   /// Learns from the lists in `order`, but at first from all except the last `held` of them, whose scores at that point
-  /// it returns with the others'. All ranks pass the same examples.
+  /// it returns as `score_lists` does. All ranks pass the same examples.
   Buffer<float> fit(const Examples& examples, std::span<const Index> order, Index held, Index seed);
 
   /// Whole on every rank.
@@ -42,6 +43,8 @@ class Ranker {
  private:
   enum InputRow : std::uint8_t { kShift, kFactor, kPrior, kInputRows };
 
+  /// A score for each row of the examples, which is 0 outside these lists.
+  Buffer<float> score_lists(const Examples& examples, std::span<const Index> lists) const;
   void fit_inputs(View<const float> clues) const;
   void standardize(View<float> clues) const;
 

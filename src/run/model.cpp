@@ -41,7 +41,7 @@ Predictions Model::predict(View<const float> rows) const {
   Buffer<float> back(centre.cols);
   kernel::scale(back, -1, centre.flat());
   shift_rows(*similarity, back, sources);
-  return classifier.predict(sources);
+  return classifier.predict(std::move(sources));
 }
 
 void Model::level_on(const Comm& comm, const Dataset& dataset) {  // NOLINT(readability-make-member-function-const)

@@ -53,7 +53,7 @@ Metrics fit_to_held_out(const Comm& comm, Model& model, const Dataset& dataset, 
 
   // It learns once, so it can afford what several validations would cost; its few hundred weights gain little from
   // more.
-  const Index queries = std::clamp<Index>(8 * plan.validation.queries, 4000, 12000);
+  const Index queries = std::clamp<Index>(16 * plan.validation.queries, 4000, kMostLists);
   Metrics ranked =
       fit_ranker(comm, model.ranker, *model.evidence(comm, dataset, outputs), question(queries), plan.protocol.seed);
   metrics.values.merge(ranked.values);

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/parallel.hpp"
+#include "rank/fitting.hpp"
 #include "sample/sampler.hpp"
 #include "train/trainer.hpp"
 
@@ -14,9 +15,6 @@ namespace {
 
 /// `Groups` numbers a rank's slots, and the rows that other ranks ask it for, in 31 bits.
 constexpr double kMaxSlots = 0x1p30;
-
-/// The most that the ranker's examples take.
-constexpr double kRankerBytes = 1e8;
 
 double own_slots(const Comm& comm, const SamplerSpec& sampler, const Dataset& dataset) {
   return sampler.slots(real(divide_up(sampler.batch, comm.size())), dataset.nodes.total());
@@ -57,7 +55,8 @@ Footprint training_footprint(const Comm& comm, const Model& model, const Dataset
   }
   if (model.plan.has_ranker) {
     need.model += need.features;
-    need.replicated += kRankerBytes + (thread_count() * sizeof(Node) * real(dataset.nodes.total()));
+    need.replicated += (kBytesPerList * real(std::min(kMostLists, dataset.nodes.total()))) +
+                       (thread_count() * sizeof(Node) * real(dataset.nodes.total()));
     if (!comm.is_alone()) need.adjacency += comm.sum(bytes_of(dataset.edges)) / comm.host().size();
   }
   if (model.towers.are_several())

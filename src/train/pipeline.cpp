@@ -57,7 +57,7 @@ class Pipeline {
   void plan() {
     const Settings request = settings_;
     journal_.identify(dataset_);
-    choose_split(dataset_, settings_);
+    choose_split(comm_, dataset_, settings_);
     if (!is_table(settings_.model) && dataset_.features.dim == 0)
       fail("{} needs --features",
            settings_.takes_steps() ? "model.encoder: " + *settings_.model.encoder : "method: lpp");

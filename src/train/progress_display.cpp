@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "core/parallel.hpp"
 #include "graph/arcs.hpp"
+#include "plan/plan.hpp"
 
 namespace krein {
 
@@ -27,7 +28,7 @@ void ProgressDisplay::after_step() {
 
 void ProgressDisplay::show(const Report& report) {
   const std::string& metric = *settings_.validate.metric;
-  const std::string valid = report.valid.values.empty()
+  const std::string valid = !report.valid.values.contains(metric)
                                 ? ""
                                 : fmt::format("  valid {} {:.4g}{}", metric, report.valid.values.at(metric),
                                               report.valid.sampled ? " (sampled)" : "");
@@ -51,17 +52,16 @@ void describe_plan(const Comm& comm, const Settings& s, const Dataset& dataset, 
          *s.split.test > 0 ? "; " + test + " for testing" : "");
   }
   if (!s.takes_steps()) return;
-  if (s.walks() && s.model.encoder.is("table")) {
+  if (s.walks() && is_table(s.model)) {
     const auto isolated = comm.sum<Index>(std::ranges::count(total_degrees(comm, dataset), 0.0));
     if (isolated > 0) note("isolated: {} nodes, which learn only that they link to nothing", format_count(isolated));
   }
-  const bool is_table = *s.model.encoder == "table";
-  note("model: {}{}, {} in {} dimensions{}, {} loss", *s.model.encoder,
+  note("model: {}{}, {} in {} dimensions{}, {} loss{}", *s.model.encoder,
        s.model.hidden->empty() ? "" : fmt::format(" {}", *s.model.hidden), *s.model.similarity, *s.model.dim,
-       *s.model.context ? " with context vectors" : "", *s.loss.kind);
+       *s.model.context ? " with context vectors" : "", *s.loss.kind, s.model.ranker.is(true) ? ", and a ranker" : "");
   note("training: up to {} steps of {} {} with {} negatives, rate {}{}, on {} x {} threads",
        format_count(*s.train.steps), format_count(*s.sample.batch), s.walks() ? "walks" : "edges", *s.sample.negatives,
-       *s.train.rate, is_table ? "" : ", " + *s.train.precision, comm.size(), thread_count());
+       *s.train.rate, is_table(s.model) ? "" : ", " + *s.train.precision, comm.size(), thread_count());
 }
 
 }  // namespace krein

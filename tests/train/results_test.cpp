@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "io/file.hpp"
 #include "rank/lists.hpp"
 #include "rank/ranking.hpp"
 #include "support/formulas.hpp"
@@ -161,6 +162,20 @@ TEST_CASE("a warm start holds out nothing that the old run saw, also once that r
       }
     }
   }
+}
+
+TEST_CASE("the predictions among very many classes are written without a column for each") {
+  const Scratch scratch;
+  Dataset dataset = make_dataset(world(), 1500, random_edges(1500, 4000, 1));
+  for (Index label = 0; label < 1500; ++label) dataset.labels.classes.push_back(std::to_string(label));
+  for (Index node = dataset.nodes.owned().begin; node < dataset.nodes.owned().end; ++node) {
+    dataset.labels.of_node.add(static_cast<Node>(node));
+    dataset.labels.of_node.end_row();
+  }
+  trained(std::move(dataset), "model.encoder=table model.dim=4 train.steps=2 loss.label_weight=1", scratch.path());
+  const std::string rows = io::read_file(scratch / "predictions.tsv", 20000);
+  CHECK(rows.starts_with("id\tlabel\n"));
+  CHECK(std::ranges::count(rows, '\n') == 1501);
 }
 
 TEST_CASE("a model that has collapsed, or validates at chance, says so") {

@@ -108,6 +108,8 @@ TEST_CASE("a run that is stopped after every step ends as an unbroken one does")
        {table().with(rejoins), placed_table().with(rejoins),
         table().with({"split.kind=edges", "model.similarity=sips"}), table().with({"model.similarity=lorentz"}),
         table().with({"method=deepwalk"}), table().with(rejoins).with({"model.encoder=hybrid", "model.hidden=8"}),
+        table().with({"split.kind=edges", "split.valid=0.2", "model.similarity=ips", "model.ranker=true"}),
+        table().with(rejoins).with({"model.encoder=hybrid", "model.hidden=8", "model.ranker=true", "split.test=0.2"}),
         network().with({"model.own_vectors=all"}),
         network().with({"split.kind=nodes", "validate.every=1", "validate.patience=1", "train.rate=0.3"}),
         network().with(rejoins).with({"data.scaling=tfidf"})}) {
