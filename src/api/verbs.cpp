@@ -10,9 +10,9 @@
 #include "io/graph_file.hpp"
 #include "io/predictions.hpp"
 #include "plan/plan.hpp"
+#include "plan/solvers.hpp"
 #include "query/results.hpp"
 #include "run/export.hpp"
-#include "solve/propagate.hpp"
 #include "tune/search.hpp"
 
 namespace krein {
@@ -40,7 +40,8 @@ PropagateResult Context::propagate(const PropagateRequest& request) const {
   hold_out_labels(call.settings, dataset);
 
   const Stopwatch watch;
-  Predictions predictions{dataset.labels.classes, solve::propagate(call.comm, call.settings, dataset)};
+  Predictions predictions{dataset.labels.classes,
+                          solve::propagate(call.comm, propagation_spec(call.settings), dataset)};
   note("solver: {:.3f} s", watch.seconds());
   if (!request.out.empty()) io::write_predictions(call.comm, request.out, dataset.nodes, predictions);
 

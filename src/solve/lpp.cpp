@@ -86,17 +86,17 @@ Matrix<double> principal_axes(const CentredFeatures& features, Index dim, Index 
 
 }  // namespace
 
-Solution lpp(const Comm& comm, Settings& settings, const Dataset& dataset) {
+Solution lpp(const Comm& comm, Spec spec, const Dataset& dataset) {
   constexpr Index kUsualDim = 32;
   if (dataset.features.dim == 0) fail("method lpp needs features, and no training node has one that is not zero");
   Transition walk(comm, dataset);
   if (walk.volume == 0) fail("method lpp needs at least one edge");
   // On cora and WebKB, new nodes are placed best with about one component for every five nodes that have an edge.
   const Index linked = comm.sum<Index>(walk.rows() - std::ranges::count(walk.degrees, 0.0));
-  const Index least = 2 * (settings.model.dim.is_set() ? *settings.model.dim : kUsualDim);
-  settings.solve.rank.otherwise(std::max(least, std::min<Index>(256, linked / 5)));
+  const Index least = 2 * (spec.dim.is_set() ? *spec.dim : kUsualDim);
+  spec.rank.otherwise(std::max(least, std::min<Index>(256, linked / 5)));
   const CentredFeatures features(walk, dataset.features);
-  const Matrix<double> axes = principal_axes(features, dataset.features.dim, *settings.solve.rank, settings.seed);
+  const Matrix<double> axes = principal_axes(features, dataset.features.dim, *spec.rank, spec.seed);
 
   const Range mine{0, walk.rows()};
   const Matrix<double> y = features.project(axes);
@@ -104,7 +104,7 @@ Solution lpp(const Comm& comm, Settings& settings, const Dataset& dataset) {
   walk.apply(y, image);
   const Matrix<double> gram = inner(comm, y.slice(mine), y, walk.degrees);
   Eigenpairs pairs = rayleigh_ritz(comm, gram, inner(comm, y.slice(mine), image, walk.degrees), features.noise());
-  pairs.keep_first(settle_dim(settings, kUsualDim, pairs.vectors.cols, "the features' first solve.rank components"));
+  pairs.keep_first(settle_dim(spec, kUsualDim, pairs.vectors.cols, "the features' first solve.rank components"));
 
   Matrix<double> map = product(axes, pairs.vectors);
   multiply(map, orientation(Comm(), pairs.values, map, 0, 1e-9), map);
@@ -113,6 +113,7 @@ Solution lpp(const Comm& comm, Settings& settings, const Dataset& dataset) {
   std::ranges::transform(features.centre(map).flat(), &solution.map(map.rows, 0),
                          [](double value) { return static_cast<float>(-value); });
   for (const double value : pairs.values) solution.eigenvalues.push_back(1 - value);
+  solution.chosen = std::move(spec);
   return solution;
 }
 

@@ -62,17 +62,17 @@ float normalize(const Comm& comm, View<float> distances) {
 
 class Layout {
  public:
-  Layout(const Comm& comm, const Settings& settings, const Dataset& dataset)
+  Layout(const Comm& comm, const Spec& spec, const Dataset& dataset)
       : comm_(comm),
-        settings_(settings),
+        spec_(spec),
         dataset_(dataset),
         owned_(dataset.nodes.owned()),
-        landmarks_(draw_landmarks(dataset.nodes.total(), *settings.solve.rank, settings.seed)),
+        landmarks_(draw_landmarks(dataset.nodes.total(), *spec.rank, spec.seed)),
         ours_{std::ranges::lower_bound(landmarks_, owned_.begin) - landmarks_.begin(),
               std::ranges::lower_bound(landmarks_, owned_.end) - landmarks_.begin()},
         distances_(landmark_distances(comm, dataset, landmarks_)),
         unit_(normalize(comm, distances_)),
-        points_(owned_.size(), *settings.model.dim) {}
+        points_(owned_.size(), *spec.dim) {}
 
   Solution solve() && {
     start_classically();
@@ -89,7 +89,7 @@ class Layout {
   float squares(Index row) const { return kernel::dot(distances_.row(row), distances_.row(row)); }
 
   void jitter(Index row) {
-    Random random(settings_.seed, Purpose::kSolver, owned_.begin + row);
+    Random random(spec_.seed, Purpose::kSolver, owned_.begin + row);
     for (float& coordinate : points_.row(row)) coordinate += random.symmetric(kJitter);
   }
 
@@ -124,7 +124,7 @@ class Layout {
   void start_classically() {
     const Index width = std::min(distances_.cols, (2 * points_.cols) + 12);  // the largest may be negative
     Eigenpairs pairs =
-        dominant_pairs(comm_, ours_, width, kClassicalPasses, settings_.seed, [&](auto x) { return times_gram(x); });
+        dominant_pairs(comm_, ours_, width, kClassicalPasses, spec_.seed, [&](auto x) { return times_gram(x); });
     const double closeness = 1e-6 * std::abs(pairs.values.front());
     multiply(pairs.vectors, orientation(comm_, pairs.values, pairs.vectors, ours_.begin, closeness), pairs.vectors);
     pairs.keep_first(points_.cols);
@@ -163,12 +163,12 @@ class Layout {
       return sum_over_rows(comm_, ours_.size(), 1, [&](Index i, double* sum) { *sum += term(row_of(i)); })[0];
     };
     const double scale = total([&](Index row) { return squares(row); });
-    const double tolerance = *settings_.solve.tolerance;
+    const double tolerance = *spec_.tolerance;
     std::vector<double> stress;
     for (bool settled = false; !settled;) {
       const Index done = std::ssize(stress);
       settled = done >= 2 && stress[done - 2] - stress[done - 1] <= tolerance;
-      if (!settled && done == settings_.solve.iterations) {
+      if (!settled && done == spec_.iterations) {
         if (tolerance > 0)
           fail("the stress still falls after {} iterations; raise solve.iterations or solve.tolerance", done);
         settled = true;
@@ -190,7 +190,7 @@ class Layout {
     Matrix<double> layout;
     if (comm_.any(has_unreached)) {
       Transition walk(comm_, dataset_);
-      layout = Components(walk).diffusion_layout(points_.cols, settings_.seed);
+      layout = Components(walk).diffusion_layout(points_.cols, spec_.seed);
     }
     const auto add_layout = [&](Index row, double share) {
       for (Index k = 0; k < points_.cols; ++k) points_(row, k) += static_cast<float>(share * layout(row, k));
@@ -203,9 +203,9 @@ class Layout {
         for (Index k = 0; k < points_.cols && !is_apart; ++k) points_(row, k) = anchors_(k, nearest);
         is_apart ? add_layout(row, 1) : jitter(row);
         double before = INFINITY;
-        for (Index iteration = 0; iteration < settings_.solve.iterations; ++iteration) {
+        for (Index iteration = 0; iteration < spec_.iterations; ++iteration) {
           const double stress = step(row, kRelaxation);
-          if (std::exchange(before, stress) - stress <= *settings_.solve.tolerance * scale) break;
+          if (std::exchange(before, stress) - stress <= *spec_.tolerance * scale) break;
         }
         if (is_apart) add_layout(row, kParting);
       }
@@ -216,7 +216,7 @@ class Layout {
   }
 
   const Comm& comm_;
-  const Settings& settings_;
+  const Spec& spec_;
   const Dataset& dataset_;
   Range owned_;
   std::vector<Node> landmarks_;
@@ -230,16 +230,17 @@ class Layout {
 
 }  // namespace
 
-Solution mds(const Comm& comm, Settings& settings, const Dataset& dataset) {
+Solution mds(const Comm& comm, Spec spec, const Dataset& dataset) {
   const Index nodes = dataset.nodes.total();
-  settings.solve.tolerance.otherwise(1e-6);
-  const Index usual = std::max<Index>(512, settings.model.dim.is_set() ? 4 * *settings.model.dim : 0);
-  settings.solve.rank.otherwise(nodes <= kMostExact ? nodes : usual);
-  settings.solve.rank = std::min(*settings.solve.rank, nodes);
-  settle_dim(settings, 16, *settings.solve.rank - 1, "the distances between its solve.rank landmarks");
-  Solution solution = Layout(comm, settings, dataset).solve();
+  spec.tolerance.otherwise(1e-6);
+  const Index usual = std::max<Index>(512, spec.dim.is_set() ? 4 * *spec.dim : 0);
+  spec.rank.otherwise(nodes <= kMostExact ? nodes : usual);
+  spec.rank = std::min(*spec.rank, nodes);
+  settle_dim(spec, 16, *spec.rank - 1, "the distances between its solve.rank landmarks");
+  Solution solution = Layout(comm, spec, dataset).solve();
   note("stress over summed squared distances: {:.5f}, {}", solution.stress.back(),
-       *settings.solve.rank == nodes ? "over all pairs" : fmt::format("against {} landmarks", *settings.solve.rank));
+       *spec.rank == nodes ? "over all pairs" : fmt::format("against {} landmarks", *spec.rank));
+  solution.chosen = std::move(spec);
   return solution;
 }
 

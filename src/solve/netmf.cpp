@@ -22,14 +22,13 @@ constexpr Index kPasses = 5;
 
 /// F. Its first column stands for the eigenvalue 1: the walk's limit, taken to be the same in every component, so that
 /// a small component does not outweigh the rest by the inverse of its volume.
-Matrix<float> walk_factor(const Settings& settings, const Transition& walk, const Eigenpairs& spectrum) {
-  const double negatives = *settings.loss.negative_weight;
+Matrix<float> walk_factor(const Spec& spec, const Transition& walk, const Eigenpairs& spectrum) {
+  const double negatives = *spec.negative_weight;
   std::vector<double> scales;
   for (const double value : spectrum.values) {
     double sum = 0;
-    for (Index power = 0; power < *settings.walk.window; ++power) sum = value * (1 + sum);
-    scales.push_back(
-        std::sqrt(std::max(0.0, sum / static_cast<double>(*settings.walk.window)) * walk.volume / negatives));
+    for (Index power = 0; power < *spec.window; ++power) sum = value * (1 + sum);
+    scales.push_back(std::sqrt(std::max(0.0, sum / static_cast<double>(*spec.window)) * walk.volume / negatives));
   }
   Matrix<float> factor(walk.rows(), std::ssize(scales) + 1);
   for (Index row = 0; row < factor.rows; ++row) {
@@ -92,7 +91,7 @@ Matrix<double> times_log_matrix(const Transition& walk, View<const float> exact_
 
 }  // namespace
 
-Solution netmf(const Comm& comm, Settings& settings, const Dataset& dataset) {
+Solution netmf(const Comm& comm, Spec spec, const Dataset& dataset) {
   const Index nodes = dataset.nodes.total();
   if (nodes > kMostNodes) {
     fail("method netmf visits every pair of nodes, and takes at most {} nodes, not {}; use deepwalk",
@@ -101,27 +100,26 @@ Solution netmf(const Comm& comm, Settings& settings, const Dataset& dataset) {
   Transition walk(comm, dataset);
   const Components components(walk);
   const Index available = spectrum_size(walk, components);
-  const Index dim = settle_dim(settings, 128, available, "this graph");
-  settings.solve.rank.otherwise(std::max<Index>(256, 2 * dim));
-  settings.solve.tolerance.otherwise(1e-3);
-  settings.walk.window.otherwise(10);
-  settings.loss.negative_weight.otherwise(1);
-  const Index count = std::min(*settings.solve.rank - 1, available);
-  const Accuracy accuracy{*settings.solve.tolerance, settings.solve.iterations, settings.seed};
-  const Matrix<float> factor = walk_factor(settings, walk, leading_spectrum(walk, components, count, accuracy));
+  const Index dim = settle_dim(spec, 128, available, "this graph");
+  spec.rank.otherwise(std::max<Index>(256, 2 * dim));
+  spec.tolerance.otherwise(1e-3);
+  spec.window.otherwise(10);
+  spec.negative_weight.otherwise(1);
+  const Index count = std::min(*spec.rank - 1, available);
+  const Accuracy accuracy{*spec.tolerance, spec.iterations, spec.seed};
+  const Matrix<float> factor = walk_factor(spec, walk, leading_spectrum(walk, components, count, accuracy));
 
   // The matrix is symmetric, so its singular values are the magnitudes of its eigenvalues.
   const Range owned = dataset.nodes.owned();
   Index pass = 0;
   Eigenpairs pairs =
-      dominant_pairs(comm, owned, std::min(nodes, round_up(dim + 16, 16)), kPasses, settings.seed, [&](auto x) {
+      dominant_pairs(comm, owned, std::min(nodes, round_up(dim + 16, 16)), kPasses, spec.seed, [&](auto x) {
         log_status(fmt::format("factorising: pass {} of {}", ++pass, kPasses));
-        return (settings.train.precision.is("bf16") ? times_log_matrix<Bf16> : times_log_matrix<float>)(walk, factor,
-                                                                                                        x);
+        return (spec.bf16 ? times_log_matrix<Bf16> : times_log_matrix<float>)(walk, factor, x);
       });
   if (pairs.values.empty()) {
     fail("no pair of nodes meets on walks more than loss.negative_weight = {} times as often as by chance",
-         *settings.loss.negative_weight);
+         *spec.negative_weight);
   }
   multiply(pairs.vectors, orientation(comm, pairs.values, pairs.vectors, owned.begin, 0), pairs.vectors);
   std::vector<Index> order(pairs.values.size());
@@ -135,7 +133,8 @@ Solution netmf(const Comm& comm, Settings& settings, const Dataset& dataset) {
     for (Index row = 0; row < owned.size(); ++row)
       solution.vectors(row, j) = static_cast<float>(scale * pairs.vectors(row, order[j]));
   }
-  components.place_small(pairs.vectors, {}, settings.seed, solution.vectors);
+  components.place_small(pairs.vectors, {}, spec.seed, solution.vectors);
+  solution.chosen = std::move(spec);
   return solution;
 }
 

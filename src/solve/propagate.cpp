@@ -28,8 +28,8 @@ SparseRows training_labels(const Dataset& dataset) {
 /// Counts rounds until the tolerance is met. A tolerance of zero asks for all the rounds allowed.
 class Rounds {
  public:
-  Rounds(Comm comm, const SolveSettings& settings)
-      : comm_(std::move(comm)), tolerance_(*settings.tolerance), most_(settings.iterations) {}
+  Rounds(Comm comm, const PropagationSpec& spec)
+      : comm_(std::move(comm)), tolerance_(spec.tolerance), most_(spec.iterations) {}
 
   Index done() const { return done_; }
 
@@ -185,16 +185,14 @@ Matrix<float> harmonic(Transition& walk, const SparseRows& seeds, Index classes,
 
 }  // namespace
 
-Matrix<float> propagate(const Comm& comm, Settings& settings, const Dataset& dataset) {
+Matrix<float> propagate(const Comm& comm, const PropagationSpec& spec, const Dataset& dataset) {
   const Index classes = std::ssize(dataset.labels.classes);
   const SparseRows seeds = training_labels(dataset);
   if (comm.sum(seeds.entries()) == 0) fail("no training node has a label; give rows of id and label with --labels");
   Transition walk(comm, dataset);
-  settings.solve.tolerance.otherwise(1e-6);
-  Rounds rounds(comm, settings.solve);
-  Matrix<float> scores = settings.propagate.kind == "spreading"
-                             ? spread(walk, seeds, classes, static_cast<float>(settings.propagate.alpha), rounds)
-                             : harmonic(walk, seeds, classes, rounds);
+  Rounds rounds(comm, spec);
+  Matrix<float> scores =
+      spec.spreads ? spread(walk, seeds, classes, spec.alpha, rounds) : harmonic(walk, seeds, classes, rounds);
   scores.resize(walk.rows(), classes);
   const std::vector<float> ones(classes, 1);
   parallel_for(scores.rows, [&](Index row, int /*thread*/) {

@@ -14,11 +14,11 @@
 #include "plan/defaults.hpp"
 #include "plan/plan.hpp"
 #include "plan/relevance.hpp"
+#include "plan/solvers.hpp"
 #include "rank/lists.hpp"
 #include "rank/ranking.hpp"
 #include "run/warm_start.hpp"
 #include "sample/edges.hpp"
-#include "solve/solve.hpp"
 #include "train/finite.hpp"
 #include "train/loop.hpp"
 #include "train/memory.hpp"
@@ -114,7 +114,8 @@ class Pipeline {
   void solve() {
     journal_.begin(settings_, scaling_, nullptr);
     const Stopwatch watch;
-    solve::Solution solution = solve::by_method(comm_, settings_, dataset_);
+    solve::Solution solution = solve::by_method(comm_, solver_spec(settings_), dataset_);
+    record_choices(solution.chosen, settings_);
     times_["solve"] = watch.seconds();
     journal_.begin(settings_, scaling_, nullptr);  // with what the solver chose
 

@@ -22,8 +22,7 @@ Matrix<float> propagated(const Graph& graph, const Seeds& seeds, const std::vect
     }
     dataset.labels.of_node.end_row();
   }
-  Settings settings = settings_with(assignments);
-  return gathered(world(), solve::propagate(world(), settings, dataset));
+  return gathered(world(), solve::propagate(world(), propagation_spec(settings_with(assignments)), dataset));
 }
 
 TEST_CASE("propagation along a path is linear, and reaches no other component") {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "plan/solvers.hpp"
 #include "solve/solve.hpp"
 #include "support/graphs.hpp"
 #include "support/world.hpp"
@@ -85,13 +86,11 @@ double largest_difference(const View<A>& a, const View<B>& b) {
 template <class Method, class MakeDataset>
 solve::Solution solved(Method method, const MakeDataset& make, const std::vector<std::string>& assignments,
                        double slack) {
-  Settings settings = settings_with(assignments);
-  solve::Solution solution = method(world(), settings, make(world()));
+  const solve::Spec spec = solver_spec(settings_with(assignments));
+  solve::Solution solution = method(world(), spec, make(world()));
   solution.vectors = gathered(world(), solution.vectors);
-  if (!world().is_alone()) {
-    settings = settings_with(assignments);
-    CHECK(largest_difference(solution.vectors, method(Comm(), settings, make(Comm())).vectors) < slack);
-  }
+  if (!world().is_alone())
+    CHECK(largest_difference(solution.vectors, method(Comm(), spec, make(Comm())).vectors) < slack);
   return solution;
 }
 
