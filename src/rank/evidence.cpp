@@ -68,8 +68,10 @@ void propose(const PathCounter& counter, const Proposals& proposals, Index asker
     best.erase(end, best.end());
   };
   float bar = 0;
-  for (const Node node : counter.reached()) {
-    const float value = counter[node].counted() * (1 + (static_cast<float>(node * 0x9E3779B1U >> 22U) * 0x1p-23F));
+  const std::span<const PathSums> sums = counter.sums();
+  for (size_t i = 0; i < sums.size(); ++i) {
+    const Node node = counter.reached()[i];
+    const float value = sums[i].counted() * (1 + (static_cast<float>(node * 0x9E3779B1U >> 22U) * 0x1p-23F));
     if (value < bar || !proposals.admit(asker, node)) continue;
     best.emplace_back(value, node);
     if (std::ssize(best) < 3 * proposals.count) continue;

@@ -5,6 +5,9 @@
 
 #include "graph/product.hpp"
 
+#include <bit>
+#include <functional>
+#include <numeric>
 #include <ranges>
 #include "sample/strength.hpp"
 
@@ -50,92 +53,95 @@ PathCounter::PathCounter(const PathGraph& graph)
   if (!places_) throw std::bad_alloc();
 }
 
-void PathCounter::keep_within(std::vector<Middle>& middles, Index edges) const {
-  // Quickselect by total degree: those before `begin` are kept, and those from `end` on are not.
-  auto begin = middles.begin();
-  auto end = middles.end();
-  const auto cost = [&](auto first, auto last) {
-    Index sum = 0;
-    for (; first != last; ++first) sum += graph_.degree(first->node);
-    return sum;
+void PathCounter::keep_within(std::vector<Middle>& middles, Index edges) {
+  // Sixteen classes for each halving of the worth, straight from its bits.
+  constexpr std::uint32_t kClasses = 256;
+  const auto class_of = [](const Middle& middle) {
+    return std::min(kClasses - 1,
+                    (std::bit_cast<std::uint32_t>(1.0F) - std::bit_cast<std::uint32_t>(middle.worth)) >> 19U);
   };
-  if (cost(begin, end) <= edges) return;
-  while (begin != end) {
-    const auto middle = begin + ((end - begin) / 2);
-    std::nth_element(begin, middle, end);
-    if (const Index spent = cost(begin, middle + 1); spent <= edges) {
-      edges -= spent;
-      begin = middle + 1;
-    } else {
-      end = middle;
-    }
+  auto left = static_cast<float>(edges);
+  if (std::transform_reduce(middles.begin(), middles.end(), 0.0F, std::plus(), std::mem_fn(&Middle::degree)) <= left)
+    return;
+  std::array<float, kClasses> costs{};
+  for (const Middle& middle : middles) costs[class_of(middle)] += middle.degree;
+  std::uint32_t last = 0;
+  for (; last + 1 < kClasses && costs[last] <= left; ++last) left -= costs[last];
+  size_t kept = 0;
+  for (const Middle middle : middles) {
+    const bool fits = class_of(middle) == last && middle.degree <= left;
+    left -= fits ? middle.degree : 0;
+    middles[kept] = middle;
+    kept += static_cast<size_t>(fits) + static_cast<size_t>(class_of(middle) < last);
   }
-  middles.erase(end, middles.end());
+  middles.resize(kept);
 }
 
 void PathCounter::spread(Node middle, PathSums::Four PathSums::*group, PathSums::Four plain, PathSums::Four weighed) {
   const auto [targets, strengths] = graph_.origin(middle);
-  size_t count = nodes_.size();
-  nodes_.resize(count + targets.size());
-  if (sums_.size() < nodes_.size()) sums_.resize(2 * nodes_.size(), PathSums{});
+  if (nodes_.size() < count_ + targets.size()) {
+    nodes_.resize(2 * (count_ + targets.size()));
+    sums_.resize(nodes_.size(), PathSums{});
+  }
+  Node* const places = places_.get();
+  Node* const nodes = nodes_.data();
+  PathSums* const all = sums_.data();
+  auto count = static_cast<Node>(count_);
   for (size_t i = 0; i < targets.size(); ++i) {
     // Without a branch, which would be guessed wrong half the time.
-    Node& place = places_[targets[i]];
-    const bool is_new = place == 0;
-    nodes_[count] = targets[i];
-    place += static_cast<Node>(count) * static_cast<Node>(is_new);
-    count += static_cast<size_t>(is_new);
-    PathSums::Four& sums = sums_[place].*group;
+    const Node target = targets[i];
+    const auto is_new = static_cast<Node>(places[target] == 0);
+    const Node place = places[target] + (count * is_new);
+    places[target] = place;
+    nodes[count] = target;
+    count += is_new;
+    PathSums::Four sums = all[place].*group;
     const float strength = strengths.empty() ? 1 : strengths[i];
 #pragma omp simd
     for (size_t k = 0; k < sums.size(); ++k) sums[k] += plain[k] + (weighed[k] * strength);
+    all[place].*group = sums;
   }
-  nodes_.resize(count);
+  count_ = count;
 }
 
 void PathCounter::count(PathGraph::Origin origin, std::optional<Node> self) {
   for (const Node node : reached()) places_[node] = 0;
-  std::fill_n(sums_.begin(), nodes_.size(), PathSums{});
-  nodes_.resize(1);
+  std::fill_n(sums_.begin(), std::exchange(count_, 1), PathSums{});
 
-  const auto degree_of = [&](Node node) { return static_cast<float>(graph_.degree(node)); };
   const auto degree = static_cast<float>(origin.neighbors.size());
   const auto stride = static_cast<size_t>(divide_up(std::ssize(origin.neighbors), kMostNeighbors));
   neighbors_.clear();
   for (size_t i = 0; i < origin.neighbors.size(); i += stride) {
-    const Node z = origin.neighbors[i];
-    if (graph_.degree(z) > 0)
-      neighbors_.push_back({degree_of(z), z, origin.strengths.empty() ? 1 : origin.strengths[i]});
+    const auto d = static_cast<float>(graph_.degree(origin.neighbors[i]));
+    if (d > 0)
+      neighbors_.push_back({origin.neighbors[i], d, 1 / d, origin.strengths.empty() ? 1 : origin.strengths[i]});
   }
   keep_within(neighbors_, kEdgesToSecondStep);
-  for (const Middle& z : neighbors_) {
-    const float d = z.priority;
-    spread(z.node, &PathSums::two, {1, 1 / d, 1 / std::sqrt(d), 0}, {0, 0, 0, z.strength / d});
-  }
+  for (const Middle& z : neighbors_)
+    spread(z.node, &PathSums::two, {1, z.worth, std::sqrt(z.worth), 0}, {0, 0, 0, z.strength * z.worth});
 
-  is_neighbor_.assign(nodes_.size(), false);
-  if (self) is_neighbor_[places_[*self]] = true;
-  for (size_t i = 0; i < origin.neighbors.size(); i += stride) is_neighbor_[places_[origin.neighbors[i]]] = true;
+  is_neighbor_.assign(count_, 0);
+  if (self) is_neighbor_[places_[*self]] = 1;
+  for (size_t i = 0; i < origin.neighbors.size(); i += stride) is_neighbor_[places_[origin.neighbors[i]]] = 1;
   peers_.clear();
-  for (size_t place = 1; place < nodes_.size(); ++place) {
-    const Node m = nodes_[place];
-    if (!is_neighbor_[place]) peers_.push_back({-sums_[place].two[0] / std::sqrt(degree * degree_of(m)), m});
+  for (size_t place = 1; place < count_; ++place) {
+    const auto d = static_cast<float>(graph_.degree(nodes_[place]));
+    if (is_neighbor_[place] == 0)
+      peers_.push_back({nodes_[place], d, std::min(1.0F, sums_[place].two[0] / std::sqrt(degree * d))});
   }
   keep_within(peers_, graph_.is_bipartite() ? kEdgesToOtherSide : kEdgesToThirdStep);
   if (graph_.is_bipartite()) neighbors_.clear();
 
   for (const Middle& z : neighbors_) {
-    const float d = z.priority;
     const float known = (*this)[z.node].two[0] + (self ? 1.0F : 0.0F);
-    const float cosine = (known + 1) / std::sqrt((degree + 1) * (d + 1));
+    const float share = known * z.worth;
+    const float cosine = (known + 1) / std::sqrt((degree + 1) * (z.degree + 1));
     const float square = cosine * cosine;
-    spread(z.node, &PathSums::closed,
-           {1 / std::max(1.0F, d - known), (known / d) * (known / d), cosine, square * square});
+    spread(z.node, &PathSums::closed, {1 / std::max(1.0F, z.degree - known), share * share, cosine, square * square});
   }
   for (const Middle& m : peers_) {
-    const float square = m.priority * m.priority;
-    spread(m.node, &PathSums::three, {},
-           {(*this)[m.node].two[3] / degree_of(m.node), -m.priority, square, square * square});
+    const float square = m.worth * m.worth;
+    spread(m.node, &PathSums::three, {}, {(*this)[m.node].two[3] / m.degree, m.worth, square, square * square});
   }
 }
 

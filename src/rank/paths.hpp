@@ -70,36 +70,36 @@ class PathCounter {
   /// `self` is the origin's own number, if it has one.
   void count(PathGraph::Origin origin, std::optional<Node> self);
 
-  /// The nodes that some path leads to.
-  std::span<const Node> reached() const { return {nodes_.data() + 1, nodes_.size() - 1}; }
+  /// The nodes that some path leads to, and their sums.
+  std::span<const PathSums> sums() const { return std::span(sums_).subspan(1, count_ - 1); }
+  std::span<const Node> reached() const { return std::span(nodes_).subspan(1, count_ - 1); }
 
   /// Zeros for any other node.
   const PathSums& operator[](Node node) const { return sums_[places_[node]]; }
 
  private:
   struct Middle {
-    float priority;  ///< the lowest goes first
     Node node;
+    float degree;
+    float worth;  ///< above 0 and at most 1
     float strength = 1;
-    bool operator<(const Middle& other) const {
-      return std::pair(priority, node) < std::pair(other.priority, other.node);
-    }
   };
 
-  /// Keeps as many of the first middles as have this many edges.
-  void keep_within(std::vector<Middle>& middles, Index edges) const;
+  /// Keeps the middles of most worth, to within a few per cent of it, that have at most this many edges together.
+  static void keep_within(std::vector<Middle>& middles, Index edges);
 
   /// Adds `plain`, and `weighed` times the edge's strength, to one group of sums of each neighbour of `middle`.
   void spread(Node middle, PathSums::Four PathSums::*group, PathSums::Four plain, PathSums::Four weighed = {});
 
   const PathGraph& graph_;
   std::unique_ptr<Node[], decltype(&std::free)>
-      places_;  // NOLINT(*-c-arrays): in `sums_`; pages cost only once touched
+      places_;        // NOLINT(*-c-arrays): in `sums_`; pages cost only once touched
+  size_t count_ = 1;  ///< of those in use among the next two
   Buffer<Node> nodes_;
   Buffer<PathSums> sums_;  ///< the first stays zero
   std::vector<Middle> neighbors_;
   std::vector<Middle> peers_;
-  std::vector<bool> is_neighbor_;
+  Buffer<std::uint8_t> is_neighbor_;
 };
 
 }  // namespace krein
