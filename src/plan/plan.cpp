@@ -74,7 +74,8 @@ Plan make_plan(const Settings& resolved) {
             .budget = {s.train.steps.value_or(0), s.train.warmup.value_or(0), s.train.cooldown.value_or(0)},
             .validation = {s.validate.every.value_or(0), s.validate.patience, s.validate.queries.value_or(0),
                            s.validate.metric.value_or("mrr"),
-                           s.split.valid.value_or(0) > 0 || !s.split.valid_edges.empty(), s.split.rejoin.is(true)},
+                           s.split.valid.value_or(0) > 0 || !s.split.valid_edges.empty() || !s.split.file.empty(),
+                           s.split.rejoin.is(true)},
             .protocol = {s.seed, s.split.kind.is("nodes"), s.loss.kind.is("gaussian"), s.walk.hierarchical},
             .device = s.device.value_or("auto")};
   if (*s.model.encoder == kHybrid) plan.towers.push_back(second_tower(s, plan.towers.front()));

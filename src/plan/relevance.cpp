@@ -13,7 +13,7 @@ namespace {
 
 struct Rule {
   bool holds;
-  std::vector<std::string_view> keys;  ///< their beginnings
+  std::vector<std::string_view> keys;  ///< or whole sections, with their dots
   std::string_view reason;
 };
 
@@ -25,9 +25,11 @@ std::vector<Rule> ignored_by(const Settings& s) {
       is_table(s.model) && (is_hyperbolic(s.model) || s.model.dim.value_or(0) < Table::kLeastRoundedWidth);
   // clang-format off
   return {
-      {solves, {"loss.", "sample.", "train.steps", "train.passes", "train.rate", "train.weight_decay", "train.warmup",
+      {solves, {"loss.scale", "sample.", "train.steps", "train.passes", "train.rate", "train.weight_decay", "train.warmup",
                 "train.cooldown", "validate.every", "validate.patience", "checkpoint.", "model.dropout", "model.input_dropout"},
        "this method is solved directly, and takes no steps"},
+      {solves && s.method != "netmf", {"loss.negative_weight"}, "this method has no negatives"},
+      {!s.split.file.empty(), {"split.valid", "split.test"}, "split.file says what is held out"},
       {!solves, {"solve."}, "only eigenmaps, netmf, lpp and mds are solved directly"},
       {s.method == "eigenmaps", {"solve.rank"}, "eigenmaps find model.dim eigenvectors"},
       {!s.walks(), {"walk.length"}, "only deepwalk and node2vec take walks"},
@@ -64,7 +66,9 @@ template <class Visit>
 void each_ignored(const Settings& resolved, const std::vector<config::Field>& fields, const Visit& visit) {
   for (const Rule& rule : ignored_by(resolved)) {
     for (const config::Field& field : fields) {
-      const auto names_it = [&](std::string_view key) { return field.key.starts_with(key); };
+      const auto names_it = [&](std::string_view key) {
+        return key.ends_with('.') ? field.key.starts_with(key) : field.key == key;
+      };
       if (rule.holds && std::ranges::any_of(rule.keys, names_it)) visit(field, rule.reason);
     }
   }

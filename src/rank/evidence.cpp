@@ -119,9 +119,9 @@ class Evidence::Round {
     std::vector<std::pair<float, Node>> proposed;
     SparseRows lists;
     Buffer<float> clues;
-    Buffer<const float*> rows;
+
     std::tuple<Matrix<float>, Matrix<double>> lifts;
-    Buffer<float> scores;
+
     Matrix<float> compared, strip, cosines;
     Buffer<float> own_features;
   };
@@ -204,32 +204,41 @@ class Evidence::Round {
   }
   View<float> clues_of(Index i) const { return clues.dense.slice(lists.range(i)); }
 
-  template <class Real>
-  void add_scores(const Lift<Real>& lift, Index i, Worker& worker) const {
-    const View<float> out = clues_of(i);
-    auto& lifts = std::get<Matrix<Real>>(worker.lifts);
-    lifts.resize(out.rows + 1, lift.shape.lifted);
-    worker.rows.clear();
-    for (const Node node : lists.row(i)) worker.rows.push_back(vector_of(node).data());
-    lift.lift(Side::kRight, worker.rows, lifts);
-    lift.lift(Side::kLeft, std::array{&askers_.vectors(some_.begin + i, 0)}, lifts.slice({out.rows, lifts.rows}));
-
-    const auto product = [&](Index row, Index columns) {
-      const std::span<const Real> left = lifts.row(out.rows).first(columns);
-      if constexpr (std::is_same_v<Real, float>) return kernel::dot(left, lifts.row(row).first(columns));
-      return static_cast<float>(std::inner_product(left.begin(), left.end(), &lifts(row, 0), Real{0}));
-    };
-    worker.scores.resize(out.rows);
-    for (Index row = 0; row < out.rows; ++row) worker.scores[row] = product(row, lifts.cols);
-    lift.score(worker.scores);
-    for (Index row = 0; row < out.rows; ++row) {
-      out(row, kScore) = worker.scores[row];
-      out(row, kFirstScore) = evidence_.tower_starts_.size() > 1 ? product(row, evidence_.tower_starts_[1]) : 0;
+  /// Calls `visit(nodes, their clues)` for a strip of a list at a time.
+  template <class Visit>
+  void in_strips(Index i, const Visit& visit) const {
+    for (Index done = 0; done < lists.degree(i); done += kStrip) {
+      const Range strip = Range{0, lists.degree(i)} & Range{done, done + kStrip};
+      visit(lists.row(i).subspan(done, strip.size()), clues_of(i).slice(strip));
     }
   }
 
+  template <class Real>
+  void add_scores(const Lift<Real>& lift, Index i, Worker& worker) const {
+    auto& lifts = std::get<Matrix<Real>>(worker.lifts);
+    lifts.resize(kStrip + 1, lift.shape.lifted);
+    lift.lift(Side::kLeft, std::array{&askers_.vectors(some_.begin + i, 0)}, lifts.slice({kStrip, lifts.rows}));
+    const auto product = [&](Index row, Index columns) {
+      const std::span<const Real> left = lifts.row(kStrip).first(columns);
+      if constexpr (std::is_same_v<Real, float>) return kernel::dot(left, lifts.row(row).first(columns));
+      return static_cast<float>(std::inner_product(left.begin(), left.end(), &lifts(row, 0), Real{0}));
+    };
+    in_strips(i, [&](std::span<const Node> nodes, View<float> out) {
+      std::array<const float*, kStrip> rows{};
+      std::array<float, kStrip> scores{};
+      std::ranges::transform(nodes, rows.begin(), [&](Node node) { return vector_of(node).data(); });
+      lift.lift(Side::kRight, std::span(rows).first(nodes.size()), lifts);
+      for (Index row = 0; row < out.rows; ++row) scores[row] = product(row, lifts.cols);
+      lift.score(std::span(scores).first(nodes.size()));
+      for (Index row = 0; row < out.rows; ++row) {
+        out(row, kScore) = scores[row];
+        out(row, kFirstScore) = evidence_.tower_starts_.size() > 1 ? product(row, evidence_.tower_starts_[1]) : 0;
+      }
+    });
+  }
+
   void add_cosines(Index i, Worker& worker) const {
-    constexpr float kSharpness = 8;
+    constexpr float kUnit = 8;  // of the sum of fourth powers
     const Index first = evidence_.tower_starts_.back();
     const kernel::In own = askers_.vectors.row(some_.begin + i).subspan(first);
     if (worker.strip.rows == 0) {
@@ -243,10 +252,8 @@ class Evidence::Round {
                   [&](Node node) { copy_as_unit(vector_of(node).subspan(first), worker.compared.row(++count)); });
     const Range used{0, 1 + round_up(count, 8)};
 
-    for (Index done = 0; done < lists.degree(i); done += kStrip) {
-      const View<float> out = clues_of(i).slice(Range{0, lists.degree(i)} & Range{done, done + kStrip});
-      for (Index j = 0; j < out.rows; ++j)
-        copy_as_unit(vector_of(lists.row(i)[done + j]).subspan(first), worker.strip.row(j));
+    in_strips(i, [&](std::span<const Node> nodes, View<float> out) {
+      for (Index j = 0; j < out.rows; ++j) copy_as_unit(vector_of(nodes[j]).subspan(first), worker.strip.row(j));
       kernel::gemm(worker.compared.slice(used), kernel::transposed(worker.strip), worker.cosines.slice(used));
       std::array<float, kStrip> most{};
       std::array<float, kStrip> soft{};
@@ -264,10 +271,10 @@ class Evidence::Round {
       for (Index j = 0; j < out.rows; ++j) {
         out(j, kCosine) = worker.cosines(0, j);
         out(j, kNearest) = most[j];
-        out(j, kNear) = rough_log(1 + (kSharpness * soft[j]));
+        out(j, kNear) = rough_log(1 + (kUnit * soft[j]));
         out(j, kMeanNear) = sum[j] / static_cast<float>(std::max<Index>(1, count));
       }
-    }
+    });
   }
 
   void add_likeness(Index i, Worker& worker) const {

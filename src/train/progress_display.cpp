@@ -49,7 +49,7 @@ void describe_plan(const Comm& comm, const Settings& s, const Dataset& dataset, 
     const std::string valid = amount(Role::kValid, held.valid);
     const std::string test = amount(Role::kTest, held.test);
     note("held out: {} for validation{}{}", valid, *s.split.rejoin ? ", until the cooldown" : "",
-         *s.split.test > 0 ? "; " + test + " for testing" : "");
+         comm.any(held.test.entries() > 0) ? "; " + test + " for testing" : "");
   }
   if (!s.takes_steps()) return;
   if (s.walks() && is_table(s.model)) {

@@ -201,7 +201,8 @@ TEST_CASE("a setting that the plan would ignore or override is refused, and the 
            {"method=eigenmaps", "takes no steps"}}) {
     CHECK_SAYS(table().with(Words() + word).failure({}), reason);
   }
-  for (const Command& command : {network(), table().with({"method=deepwalk"}), Command{{"method=eigenmaps"}}}) {
+  for (const Command& command : {network(), table().with({"method=deepwalk"}), Command{{"method=eigenmaps"}},
+                                 Command{{"method=netmf", "loss.negative_weight=2", "model.dim=4"}}}) {
     Dataset dataset = make_dataset(world(), kNodes, random_edges(kNodes, 200, 1));
     add_features(dataset, 9, false);
     CHECK_NOTHROW(train(world(), command.run({}).model.settings, std::move(dataset)));

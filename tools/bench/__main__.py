@@ -29,7 +29,8 @@ def parse_arguments() -> argparse.Namespace:
         "--score",
         type=absolute,
         help="a Python script; `SCRIPT f1 EXPORT LABELS` prints 'micro X macro X', "
-        "and `SCRIPT heldout EXPORT TRAIN TEST` prints 'mrr X hits10 X'",
+        "`SCRIPT heldout EXPORT TRAIN TEST` and `SCRIPT links LISTS TEST` print 'mrr X hits10 X', "
+        "`SCRIPT recall LISTS TEST` prints 'recall20 X ndcg20 X', and `SCRIPT counted TRAIN TEST` names and MRRs",
     )
     parser.add_argument("--out", type=absolute, help="a file to append a JSON line to for each case")
     parser.add_argument("--only", choices=SIDES, help="run one side, and take the other's last figures from --out")

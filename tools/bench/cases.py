@@ -6,6 +6,7 @@ from typing import Any
 from bench import krein_side as krein
 from bench import peer_side as peer
 from bench import python_side as python
+from bench import ranking
 from bench.inputs import FULL_DBLP
 from bench.krein_side import ALL_EDGES
 from bench.targets import (
@@ -73,6 +74,25 @@ FEATURES = [
     Case("bf16", "the quick wordnet-words config with bf16 products; with float", (2, 2),
          (krein.unseen, "wordnet-words", "quick/wordnet-words train.precision=bf16"),
          (krein.unseen, "wordnet-words", "quick/wordnet-words train.precision=float"), [ahead("auc", -0.1)]),
+]
+
+RANKING = [
+    *(Case(f"links-{graph}" + "-plain" * (has_features and not used),
+           "missing links with no config" + ", with features" * used + "; the best way of counting", (seconds, 5),
+           (ranking.links, graph, used), (ranking.counted_links, graph), [at_least("mrr", mrr), ahead("mrr")])
+      for graph, has_features, mrr, seconds in (
+          ("cora", True, 0.32, 3), ("dblp-citation", True, 0.2, 15), ("dblp-coauthor", True, 0.46, 15),
+          ("blogcatalog", False, 0.085, 15), ("ppi", False, 0.145, 3), ("enron", False, 0.4, 10),
+          ("com-dblp", False, 0.74, 20))
+      for used in sorted({False, has_features})),
+    Case("recall-gowalla", "recommendations with no config", (20, 0),
+         (ranking.recommendations, "gowalla", ""), None, [at_least("recall20", 0.2)]),
+    *(Case(f"als-{graph}", "time to the recall of implicit's ALS, tuned on gowalla's training edges", (10, 25),
+           (ranking.recommendations, graph, "train.passes=2"), (ranking.least_squares, graph, 256, 300, 100, 6),
+           [ahead("recall20"), sooner(2)])
+      for graph in ("gowalla", "amazon-cds")),
+    Case("later-coauthors", "DBLP to 2015, recall of later co-authors; Adamic-Adar with time decay", (8, 10),
+         (ranking.later_coauthors,), (ranking.decayed_adamic_adar,), [ratio("recall20", 1.15)]),
 ]
 
 HIERARCHIES = [
@@ -183,4 +203,4 @@ PYTHON = [
 ]
 # fmt: on
 
-CASES = FEATURES + HIERARCHIES + SCALE + WALKS + CLASSICAL + QUERIES + PYTHON
+CASES = RANKING + FEATURES + HIERARCHIES + SCALE + WALKS + CLASSICAL + QUERIES + PYTHON

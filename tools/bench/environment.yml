@@ -19,6 +19,7 @@ dependencies:
   - setuptools<81 # PyTorch-BigGraph imports pkg_resources
   - pip
   - pip:
+      - implicit
       - pecanpy
       - torch-geometric
       - torchbiggraph

@@ -66,7 +66,7 @@ def later_coauthors(bench: Workbench) -> Figures:
 
 
 def decayed_adamic_adar(bench: Workbench) -> Figures:
-    """With each edge halved for every so many years of its age; the best of several such half-lives on the test itself."""
+    """Each edge is halved for every half-life of its age. It takes the best of several on the test itself."""
     past, later = bench.once(dated_split)
     rows = np.loadtxt(past, int)
     results = []
