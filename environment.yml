@@ -21,6 +21,7 @@ dependencies:
   - pugixml
   - cli11
   - isa-l
+  - libarchive
   - xxhash
   - cccl
   - doctest

@@ -4,7 +4,7 @@
 
 #include "api/call.hpp"
 #include "core/error.hpp"
-#include "io/read/edge_file.hpp"
+#include "io/read/edge_columns.hpp"
 
 namespace krein {
 
@@ -17,8 +17,10 @@ EdgeColumns v1::edge_columns(const std::vector<TableColumn>& columns, const Grap
     std::ranges::replace_if(
         name, [](unsigned char letter) { return letter < ' '; }, ' ');
     rows[0].push_back('"' + name + '"');
-    for (size_t row = 1; row < rows.size(); ++row)
-      rows[row].push_back(fmt::format("{}{}", column.holds_numbers ? "" : "n", (2 * rows[0].size()) + row));
+    for (size_t row = 1; row < rows.size(); ++row) {
+      const size_t value = (2 * rows[0].size()) + row;
+      rows[row].push_back(column.holds_numbers ? std::to_string(value) : std::string(value, 'n'));
+    }
   }
   std::string head;
   for (const auto& row : rows) head += fmt::format("{}\n", fmt::join(row, ","));
@@ -26,8 +28,9 @@ EdgeColumns v1::edge_columns(const std::vector<TableColumn>& columns, const Grap
   DataSettings data = config::make_settings(api::assignments_of(graph)).data;
   data.header = true;
   data.delimiter = "comma";
-  const io::EdgeTable table(io::Input::in_memory(Comm(), "the table", head), data);
-  return {table.source, table.target, table.weight, table.time};
+  const io::Input input = io::Input::in_memory(Comm(), "the table", head);
+  const io::EdgeColumns chosen = io::choose_edge_columns(input, io::edge_table(input, data), data);
+  return {chosen.source, chosen.target, chosen.weight, chosen.time, chosen.says_bipartite};
 }
 
 }  // namespace krein

@@ -2,8 +2,10 @@
 
 #include <cstdio>
 
+#include <unistd.h>
 #include "comm/comm.hpp"
 #include "io/file.hpp"
+#include "io/ordered_text.hpp"
 
 namespace krein::cli {
 
@@ -17,6 +19,8 @@ void declare(const Command& command, GraphInput& graph) {
 
 void print(const Context& context, std::string_view text) {
   if (!(*context.comm).is_root()) return;
+  std::string spelled_out;
+  if (isatty(STDOUT_FILENO) != 0) text = spelled_out = io::printable(text);
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     io::fail_with_errno("write", "standard output");
   }

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "io/read/row.hpp"
+#include "io/read/cell.hpp"
 
 namespace krein::config {
 namespace {

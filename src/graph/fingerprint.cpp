@@ -46,11 +46,8 @@ std::uint64_t hash_rows(const Comm& comm, Range owned, const SparseRows& rows, b
 
 std::vector<std::pair<std::string_view, std::string>> Fingerprint::parts() const {
   const auto hex = [](std::uint64_t hash) { return fmt::format("{:016x}", hash); };
-  return {{"ids", hex(ids)},
-          {"edges", hex(edges)},
-          {"features", hex(features)},
-          {"labels", hex(labels)},
-          {"split", hex(split)}};
+  return {{"ids", hex(ids)},       {"edges", hex(edges)}, {"features", hex(features)},
+          {"labels", hex(labels)}, {"split", hex(split)}, {"times", hex(times)}};
 }
 
 Fingerprint fingerprint(const Comm& comm, const Dataset& dataset) {
@@ -60,7 +57,7 @@ Fingerprint fingerprint(const Comm& comm, const Dataset& dataset) {
               sum_over(comm, owned, [&](Index node, Index row) { return hash_text(dataset.nodes.ids[row], node); });
   print.edges = (dataset.directed ? 1 : 0) + hash_rows(comm, owned, dataset.edges);
   // Parts that are absent add nothing. Odd factors keep equal parts in different places apart.
-  print.edges += (3 * hash_rows(comm, owned, dataset.ages)) + (5 * hash_rows(comm, owned, dataset.first_ages));
+  print.times = (3 * hash_rows(comm, owned, dataset.ages)) + (5 * hash_rows(comm, owned, dataset.first_ages));
   print.features = mix(dataset.features.dim) + sum_over(comm, owned, [&](Index node, Index row) {
                      std::uint64_t sum = 0;
                      dataset.features.for_each_nonzero(row, [&](Index column, float value) {

@@ -18,6 +18,7 @@ struct Fingerprint {
   std::uint64_t features = 0;
   std::uint64_t labels = 0;
   std::uint64_t split = 0;
+  std::uint64_t times = 0;
 
   /// Each part's name, and its hash as 16 hexadecimal digits.
   std::vector<std::pair<std::string_view, std::string>> parts() const;

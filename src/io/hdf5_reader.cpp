@@ -70,6 +70,7 @@ void Hdf5Reader::read_rows(const std::string& name, Index first, View<T> out) co
 template void Hdf5Reader::read_rows(const std::string&, Index, View<float>) const;
 template void Hdf5Reader::read_rows(const std::string&, Index, View<double>) const;
 template void Hdf5Reader::read_rows(const std::string&, Index, View<Index>) const;
+template void Hdf5Reader::read_rows(const std::string&, Index, View<std::uint64_t>) const;
 template void Hdf5Reader::read_rows(const std::string&, Index, View<Node>) const;
 template void Hdf5Reader::read_rows(const std::string&, Index, View<std::uint8_t>) const;
 

@@ -1,7 +1,7 @@
 #include "io/lists.hpp"
 
-#include "io/read/edge_file.hpp"
-#include "io/read/table.hpp"
+#include "io/read/edge_columns.hpp"
+#include "io/read/feature_columns.hpp"
 
 namespace krein::io {
 
@@ -10,8 +10,10 @@ void read_pairs(const Comm& comm, const Path& path, const DataSettings& data,
   Input input(comm, path);
   DataSettings unweighted = data;
   unweighted.weighted = false;
-  const EdgeTable table(input, unweighted);
-  read_columns(input, table.dialect, {table.source, table.target},
+  unweighted.bipartite.otherwise(false);  // the ids are looked up where the graph has them
+  const Table table = edge_table(input, unweighted);
+  const EdgeColumns columns = choose_edge_columns(input, table, unweighted);
+  read_columns(input, table.dialect, {columns.source, columns.target},
                [&](const Columns& rows) { visit(rows.cells[0], rows.cells[1]); });
 }
 
@@ -19,7 +21,7 @@ void read_node_list(const Comm& comm, const Path& path, const DataSettings& data
                     const std::function<void(const Strings&)>& visit) {
   Input input(comm, path);
   const Table table(input, data, {.one_column = true});
-  read_columns(input, table.dialect, {table.find(Usual::kId).value_or(0)},
+  read_columns(input, table.dialect, {table.names.empty() ? 0 : find_id_column(table).value_or(0)},
                [&](const Columns& rows) { visit(rows.cells[0]); });
 }
 

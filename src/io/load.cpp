@@ -29,6 +29,18 @@ Index drop_unknown(Entries& block) {
   return dropped;
 }
 
+/// For features that have names but are no table, whose reader would have matched them.
+void order_by_name(const Input& input, const std::vector<std::string>& names, Features& features) {
+  if (names.empty() || features.names.empty() || features.names == names) return;
+  if (!std::ranges::is_permutation(features.names, names)) {
+    fail("{} has {}, but the model has {}", input.name(), columns_in_words(features.names, features.dim),
+         columns_in_words(names, std::ssize(names)));
+  }
+  std::vector<Index> places;
+  for (const std::string& name : features.names) places.push_back(*find_named(names, name));
+  features = rearranged(features, features.dim, false, [&](Index column) { return places[column]; });
+}
+
 void require_one_standard_input(const Settings& settings) {
   const DataSettings& data = settings.data;
   const std::vector<Path> paths{data.edges,
@@ -59,7 +71,7 @@ Dataset load_stored(Input& input, Settings& settings, EdgeCounts& counts) {
   data.directed.otherwise((file.is_directed() || data.ancestors) && !*data.bipartite);
   const bool same_edges = *data.directed == file.is_directed() && *data.bipartite == file.is_bipartite() &&
                           !data.weighted.is_set() && (fits_observations(settings) || !file.has_observations()) &&
-                          (data.time.empty() || file.has_times());
+                          (data.time.empty() || (data.time != "none" && file.has_times()));
   Dataset dataset;
   if (same_edges && data.features.empty() && data.nodes.empty() && data.feature_columns.empty()) {
     dataset = file.read_graph();
@@ -103,10 +115,10 @@ void load_split(const Comm& comm, const Settings& settings, Dataset& dataset) {
 }
 
 FeaturedNodes load_features(const Comm& comm, const Given& given, const DataSettings& data, Index dim, bool sparse,
-                            const std::vector<std::string>& /*names*/) {
+                            const std::vector<std::string>& names) {
   Input input = open(comm, given);
   DataSettings own = data;
-  FeatureFile file{input, own};
+  FeatureFile file{input, own, dim, names};
   read_features(given, file);
   file.finish();
   if (file.dim != dim && !file.open_ended) {
@@ -116,6 +128,7 @@ FeaturedNodes load_features(const Comm& comm, const Given& given, const DataSett
   add_nodes(dictionary, file, Side::kSource);
   FeaturedNodes result{dictionary.number()};
   result.features = file.place(result.nodes);
+  if (!file.selected) order_by_name(input, names, result.features);
   const Index cut = comm.sum(reshape(result.features, dim, sparse));
   if (cut > 0) note("  {} values dropped whose indices are beyond the model's {} features", format_count(cut), dim);
   return result;
@@ -134,7 +147,7 @@ SparseRows load_edges(const Comm& comm, const Given& given, const Settings& sett
   DataSettings data = settings.data;
   data.bipartite = nodes.bipartite();
   Dictionary dictionary(comm);
-  EdgeFile file{input, data, dictionary, fits_observations(settings)};
+  EdgeFile file{input, data, dictionary, fits_observations(settings), true};
   read_edges(given, file);
   const Strings strangers = dictionary.match(nodes);
   redeem(file);

@@ -31,7 +31,11 @@ class RowFile {
   std::optional<AtomicFile> file_;
 };
 
-/// The text, as a cell of a tab-separated row. Fails if it would not stay one.
-std::string_view as_cell(std::string_view text);
+/// The text as a cell of a tab-separated row, quoted as in CSV where a reader could take it for anything else. A
+/// formula gets an apostrophe before it, which keeps it text in a spreadsheet, and which Krein's readers take off.
+std::string as_cell(std::string_view text);
+
+/// With control characters spelled out as `\x1b`, but for those to `keep`, so that it stays text on a terminal.
+std::string printable(std::string_view text, std::string_view keep = "\t\n");
 
 }  // namespace krein::io

@@ -10,6 +10,7 @@ namespace krein::io {
 void write_predictions(const Comm& comm, const Path& path, const Nodes& nodes, const Predictions& predictions) {
   constexpr size_t kMostColumns = 1000;
   const bool has_columns = predictions.classes.size() <= kMostColumns;
+  const std::string_view no_label = std::ranges::count(predictions.classes, "unknown") > 0 ? "" : "unknown";
   const auto format = [&](Index row, std::string& text) {
     const Buffer<float> of_node = predictions.scores(row);
     fmt::memory_buffer scores;
@@ -20,8 +21,8 @@ void write_predictions(const Comm& comm, const Path& path, const Nodes& nodes, c
       text.append(scores.data(), scores.size()).append("\n");
     };
     const std::vector<Node> labels = predictions.labels(of_node);
-    if (labels.empty()) add_row("unknown");
-    for (const Node label : labels) add_row(predictions.classes[label]);
+    if (labels.empty()) add_row(no_label);
+    for (const Node label : labels) add_row(as_cell(predictions.classes[label]));
   };
   std::string header = "id\tlabel";
   for (const std::string& name : std::span(predictions.classes).first(has_columns ? predictions.classes.size() : 0))

@@ -88,7 +88,7 @@ TEST_CASE("an ambiguous file is refused with the setting that decides it") {
   CHECK_SAYS(refused("1\t2\t1,500\n"), "data.decimal");
   CHECK(read("1\t2\t1,500\n", {"data.decimal=comma"}) == "1:2*1.5,|2:1*1.5,|");
   CHECK_SAYS(refused("1;2;0,5\n2;3;1.500\n"), "edges.txt:2:");
-  CHECK_SAYS(refused("1 2 likes\n"), "data.weighted=false");
+
   CHECK(read("1 2 likes\n2 3 knows\n", {"data.weighted=false"}) == kPath);
   CHECK_SAYS(refused("1 2\n", {"data.weighted=true"}), "no column of weights");
   CHECK_SAYS(refused("1 2 3\n2 3\n3 1\n"), "data.format=adjacency");
@@ -138,18 +138,16 @@ TEST_CASE("gzip is known by its content, may have many members, and must be whol
 
 TEST_CASE("other formats are named, with a way to convert them") {
   CHECK_SAYS(refused("\xFF\xFE"
-                     "1\0 \0"
-                     "2\0"s),
-             "UTF-16");
+                     "1"),
+             "not valid UTF-16");
   CHECK_SAYS(refused("1\0 \0"
                      "2\0"s),
              "UTF-16");
-  CHECK_SAYS(refused("graph [\n node [ id 1 ]\n]\n"), "read_gml");
+
   CHECK_SAYS(refused("MATLAB 5.0 MAT-file"), "loadmat");
   CHECK(refused("MATLAB python\n").empty());
   CHECK_SAYS(refused("PAR1\x15\x04"), "read_parquet");
-  CHECK_SAYS(refused("PK\x03\x04", {}, "book.xlsx"), "workbook");
-  CHECK_SAYS(refused("1 2\r2 3\r"), "carriage return");
+  CHECK_SAYS(refused("\xD0\xCF\x11\xE0"), "workbook");
 }
 
 TEST_CASE("adjacency lists") {

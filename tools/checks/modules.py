@@ -15,7 +15,8 @@ ORDER = [
 OWNERS = {
     "CLI/": {"cli"},
     "Eigen/": {"kernel", "solve"},
-    "boost/graph/": {"io", "solve"},
+    "archive.h": {"io"},
+    "boost/graph/": {"solve"},
     "hdf5.h": {"io"},
     "hwy/": {"kernel"},
     "isa-l/": {"io"},

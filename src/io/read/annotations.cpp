@@ -6,35 +6,36 @@
 
 #include "comm/route.hpp"
 #include "core/log.hpp"
-#include "io/read/formats.hpp"
+#include "io/read/feature_columns.hpp"
 
 namespace krein::io {
-namespace {
-
-/// Calls `visit(rows, their nodes)` for each round, with `kUnknownNode` for ids that the graph lacks. Returns a line
-/// for the log about those.
 std::string read_annotations(Input& input, const Table& table, const std::vector<Index>& columns, const Nodes& nodes,
                              Side side, std::string_view advice,
                              const std::function<void(const Columns&, const Buffer<Node>&)>& visit) {
   Labelled labelled(input.comm(), input.name());
-  read_columns(input, table.dialect, columns, [&](const Columns& some) {
-    const Buffer<Node> found = locate(input.comm(), nodes, some.cells[0], side);
-    labelled.count(some.cells[0], found, [&](Index i) { return input.where(some.places[i]); });
-    visit(some, found);
-  });
+  read_columns(
+      input, table.dialect, columns,
+      [&](const Columns& some) {
+        const Buffer<Node> found = locate(input.comm(), nodes, some.cells[0], side);
+        labelled.count(some.cells[0], found, [&](Index i) { return input.where(some.places[i]); });
+        visit(some, found);
+      },
+      1);
   return labelled.dropped(nodes, advice);
 }
 
-/// The columns of the id and of the word about it.
 std::vector<Index> usual_columns(Table& table, const Input& input, Usual kind, std::string_view advice) {
   const Index width = table.dialect.width = std::max<Index>(table.dialect.width, 2);
-  const std::optional<Index> id = table.find(Usual::kId);
   const std::optional<Index> word = table.find(kind);
-  if (id && word) return {*id, *word};
+  const std::optional<Index> id = word ? find_id_column(table) : table.find(Usual::kId);
+  if (id && word && id != word) return {*id, *word};
+  if (width == 3 && table.is_index(0)) return {1, 2};
   if (width == 2) return id == 1 || word == 0 ? std::vector<Index>{1, 0} : std::vector<Index>{0, 1};
   if (input.extension() == ".content") return {0, width - 1};
   fail("{} has {}, expected two{}", input.name(), table.describe_columns(), advice);
 }
+
+namespace {
 
 std::optional<Role> role_named(std::string_view word) {
   static constexpr auto kWords = std::to_array<std::pair<std::string_view, Role>>({{"train", Role::kTrain},
@@ -56,7 +57,8 @@ std::optional<Role> role_named(std::string_view word) {
 void Labelled::count(const Strings& ids, std::span<const Node> found, const std::function<std::string(Index)>& where) {
   comm_.agree([&] {
     for (Index i = 0; i < ids.size(); ++i) {
-      if (found[i] == kOnBothSides) fail("{}: {}", where ? where(i) : name_, explain_missing(ids[i], found[i]));
+      if (found[i] == kOnBothSides)
+        fail("{}: {}, or for labels set data.label_side", where ? where(i) : name_, explain_missing(ids[i], found[i]));
       if (found[i] == kUnknownNode && ++unknown_ <= 3) strangers_.push_back(ids[i]);
     }
   });
@@ -99,30 +101,6 @@ Labels LabelList::build(const Nodes& nodes) {
   for (Index i = 0; i < names.ids.size(); ++i) (mine += names.ids[i]) += '\0';
   const Buffer<char> all = comm_.concatenate(mine);
   for (size_t at = 0; at < all.size(); at += labels.classes.back().size() + 1) labels.classes.emplace_back(&all[at]);
-  return labels;
-}
-
-Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes) {
-  constexpr std::string_view kAdvice = "; data.label_columns names the columns of id and label";
-  Input input(comm, path);
-  if (is_hdf5(input)) return read_hdf5_labels(input, nodes);
-  Table table(input, data, {.header = data.label_header, .named_columns = data.label_columns});
-  const std::vector<Index> columns = data.label_columns.empty()
-                                         ? usual_columns(table, input, Usual::kLabel, kAdvice)
-                                         : table.select("data.label_columns", data.label_columns);
-  if (columns.size() != 2) fail("data.label_columns is {}, expected an id and a label", quote(data.label_columns));
-  table.dialect.ragged_advice = "; a node with several labels has a row for each";
-
-  LabelList list(comm);
-  const std::string dropped =
-      read_annotations(input, table, columns, nodes, side_named(data.label_side), kAdvice,
-                       [&](const Columns& rows, const Buffer<Node>& found) { list.add(found, rows.cells[1]); });
-  Labels labels = list.build(nodes);
-  Index labelled = 0;
-  for (Index node = 0; node < labels.of_node.rows(); ++node) labelled += labels.of_node.degree(node) > 0 ? 1 : 0;
-  note("Labels: {} ({}; {} of {}): {} classes on {} nodes{}", input.name(), table.describe(),
-       table.describe(columns[1]), table.describe(columns[0]), format_count(std::ssize(labels.classes)),
-       format_count(comm.sum(labelled)), dropped);
   return labels;
 }
 

@@ -2,6 +2,7 @@
 
 #include "io/read/assembly.hpp"
 #include "io/read/dictionary.hpp"
+#include "io/read/table.hpp"
 
 // Everything here is collective.
 namespace krein::io {
@@ -42,6 +43,15 @@ class LabelList {
   std::vector<Entries> blocks_;
   std::vector<Buffer<Node>> tickets_;
 };
+
+/// Calls `visit(rows, their nodes)` for each round, with `kUnknownNode` for ids that the graph lacks. Returns words for
+/// the log about those.
+std::string read_annotations(Input& input, const Table& table, const std::vector<Index>& columns, const Nodes& nodes,
+                             Side side, std::string_view advice,
+                             const std::function<void(const Columns&, const Buffer<Node>&)>& visit);
+
+/// The columns of the id and of the word about it.
+std::vector<Index> usual_columns(Table& table, const Input& input, Usual kind, std::string_view advice);
 
 /// The rows `id train|valid|test` of a split file; a node without one trains.
 Buffer<Role> load_roles(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes);

@@ -33,10 +33,10 @@ void refuse_shifted_rows(const FeatureFile& file, const Dataset& dataset) {
   Strings ids;
   ids.push_back(std::to_string(bare));
   if (locate(file.input.comm(), dataset.nodes, ids)[0] == kUnknownNode) return;
-  fail(
-      "the rows of {} have no ids and are counted from {}, which leaves node {} without one; "
-      "set data.first_row={} if the ids count from {}, or data.first_row={} if this is right",
-      file.input.name(), first, bare, 1 - first, 1 - first, first);
+  ask(file.input.name(),
+      fmt::format("its rows have no ids and are counted from {}, which leaves node {} without one", first, bare), "",
+      {{fmt::format("data.first_row={}", 1 - first), fmt::format("the ids count from {}", 1 - first)},
+       {fmt::format("data.first_row={}", first), "that is right"}});
 }
 
 }  // namespace
@@ -123,7 +123,7 @@ FeatureFile& GraphBuilder::features(Input& input) { return features_.emplace(Fea
 Dataset GraphBuilder::build(EdgeCounts& counts) {
   const std::string& name = edges_.input.name();
   if (!comm_.any(!edges_.blocks.empty())) fail("{} has no edges", name);
-  if (!data_.time.empty() && !edges_.timed) fail("data.time names a column, but {} has no times", name);
+  if (edges_.wants_times() && !edges_.timed) fail("data.time names a column, but {} has no times", name);
   const bool bipartite = edges_.bipartite;
   data_.bipartite = bipartite;
   data_.directed.otherwise(edges_.says_directed && !bipartite);

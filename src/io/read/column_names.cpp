@@ -7,6 +7,169 @@
 #include "io/read/row.hpp"
 
 namespace krein::io {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+
+/// Words between blanks, the most exact first: whole names, and then what a name may end with.
+struct Vocabulary {
+  std::string_view names;
+  std::string_view endings;
+};
+
+// In the order of `Usual`.
+constexpr auto kUsual = std::to_array<Vocabulary>({
+    {" weight weights w value count rating strength score similarity ", " weight score count rating similarity "},
+    {" time timestamp datetime date year ts unixtime epoch day month createdat ", " timestamp date year "},
+    {" type relation predicate rel label interaction kind category class layer key timeset start end ",
+     " type relation label "},
+    {" distance dist length cost km miles duration pvalue pval ", " distance dist length cost km miles duration time "},
+    {" id nodeid node ids nodes vertex name key word ", ""},
+    {" label labels class classlabel category group community target ", ""},
+    {" split role set ", ""},
+});
+
+/// Names for the two ends of an edge.
+struct Family {
+  std::string_view sources;
+  std::string_view targets;
+};
+
+constexpr Family kSides{
+    " user uid customer client buyer reviewer visitor viewer listener reader member student patient person player "
+    "author actor session playlist drug gene ",
+    " item iid movie film product asin book isbn song track artist album business game anime recipe venue poi article "
+    "paper video app course job tag disease "};
+
+// The most exact first. A start and an end are as often times or positions.
+constexpr auto kFamilies = std::to_array<Family>({
+    {" source src ", " target dst dest destination tgt trg "},
+    {" from ", " to "},
+    {" head subject ", " tail object "},
+    {" id1 node1 nodea vertex1 user1 protein1 gene1 numericid1 ",
+     " id2 node2 nodeb vertex2 user2 protein2 gene2 numericid2 "},
+    {" child citing sender follower origin ", " parent ancestor cited receiver recipient followee destination dest "},
+    kSides,
+    {" id node user ", " parent friend neighbor neighbour follows "},
+    {" start ", " end "},
+});
+
+/// In lower case, without punctuation.
+std::string bare(std::string_view name) {
+  std::string word;
+  for (const unsigned char letter : lower_case(name.substr(0, 64))) {
+    if (std::isalnum(letter) != 0 || letter > 0x7F) word += static_cast<char>(letter);
+  }
+  return word;
+}
+
+size_t place_in(std::string_view words, std::string_view word) { return words.find(fmt::format(" {} ", word)); }
+
+/// The place of a name that may go on as in `user_id`, or `kNone`.
+size_t place_of_end(std::string_view words, std::string_view name) {
+  static constexpr auto kEndings =
+      std::to_array<std::string_view>({"", "id", "nodeid", "node", "idx", "index", "name"});
+  const std::string word = bare(name);
+  for (size_t i = 0; i < kEndings.size(); ++i) {
+    const size_t place =
+        word.ends_with(kEndings[i]) ? place_in(words, word.substr(0, word.size() - kEndings[i].size())) : kNone;
+    if (place != kNone) return (i * words.size()) + place;
+  }
+  return kNone;
+}
+
+template <class Place>
+std::optional<Index> first_placed(std::span<const std::string> names, const Place& place) {
+  const auto best = std::ranges::min_element(names, {}, place);
+  return best != names.end() && place(*best) != kNone ? std::optional(best - names.begin()) : std::nullopt;
+}
+
+std::optional<Index> end_among(std::span<const std::string> names, std::string_view words) {
+  return first_placed(names, [&](const std::string& name) { return place_of_end(words, name); });
+}
+
+size_t place_of(std::string_view name, Usual kind) {
+  const Vocabulary& usual = kUsual[static_cast<size_t>(kind)];
+  const std::string word = bare(name);
+  if (const size_t place = place_in(usual.names, word); place != kNone) return place;
+  for (size_t start = 1; start < word.size(); ++start) {
+    if (place_in(usual.endings, word.substr(start)) != kNone) return usual.names.size();
+  }
+  return kNone;
+}
+
+/// Two names that differ only in how they start, as `from_station` and `to_station` do.
+std::optional<Ends> ends_by_prefix(std::span<const std::string> names) {
+  static constexpr auto kPrefixes =
+      std::to_array<Family>({{"source", "target"}, {"src", "dst"}, {"from", "to"}, {"start", "end"}});
+  std::vector<std::string> words(std::min<size_t>(names.size(), 256));
+  std::ranges::transform(names.first(words.size()), words.begin(), bare);
+  for (const auto& [from, to] : kPrefixes) {
+    for (Index source = 0; source < std::ssize(words); ++source) {
+      if (!words[source].starts_with(from)) continue;
+      const std::string rest = words[source].substr(from.size());
+      const auto target = std::ranges::find(words, std::string(to) + rest);
+      if (target == words.end() || rest.empty() || is_digit(rest.back()) || is_usual(rest, Usual::kTime)) continue;
+      return Ends{source, target - words.begin()};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_usual(std::string_view name, Usual kind) { return place_of(name, kind) != kNone; }
+
+bool is_exact(std::string_view name, Usual kind) { return place_of(name, kind) == 0; }
+
+std::optional<Index> find_usual(std::span<const std::string> names, Usual kind) {
+  return first_placed(names, [kind](const std::string& name) { return place_of(name, kind); });
+}
+
+bool is_frame_index(std::string_view name) {
+  return name.empty() || name.starts_with("Unnamed: ") || name == "index" || name == "level_0" || name == "...1";
+}
+
+bool ends_with_id(std::string_view name) {
+  if (name.size() < 3 || !lower_case(name).ends_with("id")) return false;
+  const auto before = static_cast<unsigned char>(name[name.size() - 3]);
+  return std::isalpha(before) == 0 || (name[name.size() - 2] == 'I' && std::islower(before) != 0) || is_entity(name);
+}
+
+bool is_entity(std::string_view name) {
+  return place_of_end(kSides.sources, name) != kNone || place_of_end(kSides.targets, name) != kNone;
+}
+
+std::optional<Ends> find_ends(std::span<const std::string> names) {
+  for (const Family& family : kFamilies) {
+    if (&family == &kFamilies.back()) {
+      if (const std::optional<Ends> ends = ends_by_prefix(names)) return ends;
+    }
+    const std::optional<Index> source = end_among(names, family.sources);
+    const std::optional<Index> target = end_among(names, family.targets);
+    if (source && target) return Ends{*source, *target};
+  }
+  std::optional<Index> source;
+  std::optional<Index> target;
+  for (const Family& family : kFamilies) {
+    if (!source && family.sources != kSides.sources) source = end_among(names, family.sources);
+    if (!target) target = end_among(names, family.targets);
+  }
+  return source && target ? std::optional(Ends{*source, *target}) : std::nullopt;
+}
+
+Sides sides_of(const std::string& source, const std::string& target) {
+  const auto are_sides = [](std::string_view a, std::string_view b) {
+    return place_of_end(kSides.sources, a) != kNone && place_of_end(kSides.targets, b) != kNone;
+  };
+  if (are_sides(source, target) || are_sides(target, source)) return Sides::kTwo;
+  if (!ends_with_id(source) || !ends_with_id(target) || find_ends(std::array{source, target})) return Sides::kOne;
+  const std::string first = bare(source);
+  const std::string second = bare(target);
+  const bool akin = first.find(second.substr(0, second.size() - 2)) != kNone ||
+                    second.find(first.substr(0, first.size() - 2)) != kNone;
+  return !akin && (is_entity(source) || is_entity(target)) ? Sides::kDoubtful : Sides::kOne;
+}
 
 std::vector<std::string> listed(std::string_view list) {
   if (list.starts_with('[') && list.ends_with(']')) list = list.substr(1, list.size() - 2);
@@ -26,30 +189,18 @@ bool counts_up(std::span<const std::string> cells, Index first) {
   return std::ranges::all_of(cells, [&](const std::string& cell) { return cell == std::to_string(first++); });
 }
 
-bool is_usual(std::string_view name, Usual kind) {
-  static constexpr std::array<std::string_view, 6> kNames{
-      " source src from id1 node1 nodea sourceid srcid fromid fromnode fromnodeid sourcenode start startid head child "
-      "citing user userid user1 vertex1 protein1 gene1 numericid1 origin sender follower ",
-      " target dst dest destination to id2 node2 nodeb targetid dstid toid tonode tonodeid targetnode end endid tail "
-      "parent ancestor cited item itemid movieid user2 vertex2 protein2 gene2 numericid2 receiver recipient followee ",
-      " weight weights w value count rating strength score ",
-      " id ids node nodes nodeid name vertex key index word ",
-      " label labels class category group community target ",
-      " split role set "};
-  std::string word = " ";
-  for (const unsigned char letter : lower_case(name.substr(0, 64))) {
-    if (std::isalnum(letter) != 0 || letter > 0x7F) word += static_cast<char>(letter);
-  }
-  return kNames[static_cast<size_t>(kind)].find(word + ' ') != std::string_view::npos;
+std::optional<Index> find_named(std::span<const std::string> names, std::string_view name) {
+  auto found = std::ranges::find(names, name);
+  if (found == names.end()) found = std::ranges::find(names, lower_case(name), lower_case);
+  return found == names.end() ? std::nullopt : std::optional(found - names.begin());
 }
 
 std::vector<Index> select_columns(std::string_view key, std::string_view list, std::string_view file,
                                   std::span<const std::string> names, Index width) {
   std::vector<Index> columns;
   for (const std::string& item : listed(list)) {
-    const auto named = std::ranges::find(names, lower_case(item), lower_case);
-    if (named != names.end() && !to_whole_number(item)) {
-      columns.push_back(named - names.begin());
+    if (const std::optional<Index> named = find_named(names, item); named && !to_whole_number(item)) {
+      columns.push_back(*named);
       continue;
     }
     const size_t dash = item.find('-');

@@ -5,14 +5,44 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "core/types.hpp"
 
 // What the names of columns mean, in a header or in a setting.
 namespace krein::io {
 
 /// What a column's name says it holds.
-enum class Usual : std::uint8_t { kSource, kTarget, kWeight, kId, kLabel, kRole };
+enum class Usual : std::uint8_t { kWeight, kTime, kType, kDistance, kId, kLabel, kRole };
 bool is_usual(std::string_view name, Usual kind);
+bool is_exact(std::string_view name, Usual kind);  ///< `weight`, `id` and so on, in any case
+
+/// The most exact such name, and of equals the first.
+std::optional<Index> find_usual(std::span<const std::string> names, Usual kind);
+
+/// The column of this very name, or else of that name in another case.
+std::optional<Index> find_named(std::span<const std::string> names, std::string_view name);
+
+bool is_frame_index(std::string_view name);  ///< as pandas and R name, or do not name, their rows' numbers
+bool ends_with_id(std::string_view name);    ///< `user_id` or `movieId`, but not `valid`
+bool is_entity(std::string_view name);       ///< a kind of user or of item
+
+struct Ends {
+  Index source;
+  Index target;
+};
+
+/// The most exact pair of names for the ends of an edge.
+std::optional<Ends> find_ends(std::span<const std::string> names);
+
+/// Whether the names of an edge's ends say that they are different kinds of thing.
+enum class Sides : std::uint8_t { kOne, kTwo, kDoubtful };
+Sides sides_of(const std::string& source, const std::string& target);
+
+/// Whether two ids are one word with a number after it, as node1 and node7 are.
+inline bool is_numbered_alike(std::string_view a, std::string_view b) {
+  const auto stem = [](std::string_view id) { return id.substr(0, id.find_last_not_of("0123456789") + 1); };
+  return !stem(a).empty() && stem(a) != a && stem(a) == stem(b);
+}
 
 /// Whether the cells are `first`, `first` + 1 and so on, as the names of unnamed columns are.
 bool counts_up(std::span<const std::string> cells, Index first);

@@ -69,8 +69,7 @@ Route route_to_sorted(const Comm& comm, const Strings& ids) {
 
 void IdBatch::add(std::string_view id, Side side) {
   std::uint64_t value = 0;
-  if (!id.empty() && id.size() <= kMaxDigits && (id[0] != '0' || id.size() == 1) &&
-      std::from_chars(id.data(), id.data() + id.size(), value).ptr == id.data() + id.size()) {
+  if (is_plain(id, value)) {
     add(value, side);
     return;
   }

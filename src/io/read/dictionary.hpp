@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include <charconv>
 #include "graph/dataset.hpp"
 #include "io/lookup.hpp"
 
@@ -14,6 +15,11 @@ namespace krein::io {
 class IdBatch {
  public:
   static constexpr size_t kMaxDigits = 18;
+
+  static bool is_plain(std::string_view id, std::uint64_t& value) {
+    return !id.empty() && id.size() <= kMaxDigits && (id[0] != '0' || id.size() == 1) &&
+           std::from_chars(id.data(), id.data() + id.size(), value).ptr == id.data() + id.size();
+  }
 
   void add(std::string_view id, Side side);
   void add(std::uint64_t integer, Side side) {
@@ -44,6 +50,9 @@ class Dictionary {
   explicit Dictionary(Comm comm);
 
   Buffer<Node> tickets(const IdBatch& batch);
+
+  /// The distinct ids so far, over all ranks.
+  Index count() const { return comm_.sum(ids_.size()); }
 
   /// Ends the adding: sorts the ids over the ranks, and numbers them.
   Nodes number();

@@ -26,6 +26,9 @@ float EdgeFile::weight(std::string_view source, std::string_view target, std::st
 }
 
 void EdgeFile::collect(EdgeBatch& batch) {
+  if (!batch.weights.empty()) batch.weights.resize(batch.ends.size() / 2, 1.0F);
+  directions |= batch.directions;
+  incomplete += std::exchange(batch.incomplete, 0);
   Entries entries{dictionary.tickets(batch.ends), batch.weights, batch.times};
   if (entries.size() > 0) blocks.push_back(std::move(entries));
   if (input.comm().any(batch.nodes.size() > 0)) dictionary.tickets(batch.nodes);
@@ -43,17 +46,52 @@ void EdgeFile::read_text(const std::function<void(const Block&, EdgeBatch&)>& pa
                   });
 }
 
-void EdgeFile::read_whole(const std::function<void(const std::string&, EdgeBatch&)>& parse) {
-  constexpr Index kLimit = Index{4} << 30U;
+void EdgeFile::require_square(Index rows, Index columns) const {
+  if (rows == columns || bipartite) return;
+  ask(input.name(), fmt::format("the matrix is {} by {}, so its rows and columns are different nodes", rows, columns),
+      "", {{"data.bipartite=true", "they are two sides"}});
+}
+
+void EdgeFile::add_numbered_nodes(Index rows, Index columns, Index first) {
+  constexpr Index kStep = Index{1} << 17U;
+  const Comm& comm = input.comm();
   EdgeBatch batch;
-  input.comm().on_root([&] {
-    std::string text(input.stream().take(kLimit));
-    if (std::ssize(text) == kLimit) fail("{} is larger than the limit of 4 GiB for its format", input.name());
-    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-    parse(text, batch);
-  });
-  says_directed = input.comm().any(says_directed);
-  collect(batch);
+  for (const auto& [count, side] : {std::pair{rows, Side::kSource}, {bipartite ? columns : 0, Side::kTarget}}) {
+    for (Index begin = 0; begin < count; begin += kStep * comm.size()) {
+      const Range mine = Range{begin, std::min(count, begin + (kStep * comm.size()))}.piece(comm.rank(), comm.size());
+      for (Index node = mine.begin; node < mine.end; ++node) batch.nodes.add(first + node, side);
+      collect(batch);
+    }
+  }
+}
+
+void EdgeFile::finish() {
+  const Comm& comm = input.comm();
+  const bool some_directed = comm.any((directions & EdgeBatch::kDirected) != 0);
+  if (comm.any((directions & EdgeBatch::kUndirected) != 0) && some_directed && !data.directed.is_set() && !bipartite) {
+    ask(input.name(), "the graph mixes directed and undirected edges", "",
+        {{"data.directed=true", "each leads from its first node to its second"},
+         {"data.directed=false", "none has a direction"}});
+  }
+  says_directed = says_directed || some_directed;
+  if (const Index rows = comm.sum(incomplete); rows > 0)
+    description += fmt::format("; {} rows lack an end, and add no edge", rows);
+  const bool has_weights =
+      comm.any(std::ranges::any_of(blocks, [](const Entries& block) { return !block.weights.empty(); }));
+  if (has_weights || is_secondary || ignores_weights()) return;
+  if (!data.weight.empty()) fail("data.weight is {}, but no edge of {} has that", quote(data.weight), input.name());
+  if (data.weighted.is(true))
+    fail("data.weighted is true, but {} has no column of weights, nor such an attribute; name it in data.weight",
+         input.name());
+}
+
+void require_few_nodes(const Input& input, Index nodes, Index entries) {
+  constexpr Index kAlways = Index{1} << 20U;
+  constexpr Index kForEachEntry = 64;
+  if (nodes > kAlways + (kForEachEntry * entries)) {
+    fail("{} claims {} nodes for {} entries; the limit is {}, and {} more for each entry", input.name(), nodes, entries,
+         kAlways, kForEachEntry);
+  }
 }
 
 }  // namespace krein::io

@@ -13,9 +13,16 @@ namespace krein::io {
 /// The edges that one thread has read in one round.
 struct alignas(128) EdgeBatch {
   IdBatch ends;           ///< source, target, source, target, ...
-  Buffer<float> weights;  ///< one for each edge, or none
-  Buffer<double> times;   ///< likewise
+  Buffer<float> weights;  ///< of the first edges, and the others weigh 1
+  Buffer<double> times;   ///< one for each edge, or none
   IdBatch nodes;          ///< that may have no edge
+  Index incomplete = 0;   ///< rows that lack an end
+
+  static constexpr unsigned kDirected = 1;
+  static constexpr unsigned kUndirected = 2;
+  unsigned directions = 0;  ///< that edges have stated
+
+  void state_direction(bool directed) { directions |= directed ? kDirected : kUndirected; }
 };
 
 /// What an edge format reads from and writes to.
@@ -24,16 +31,30 @@ struct EdgeFile {
   const DataSettings& data;
   Dictionary& dictionary;
   bool signed_weights;
+  bool is_secondary = false;  ///< whether it adds to a graph, whose own file the settings describe
 
   std::vector<Entries> blocks;  ///< of tickets
   bool bipartite = data.bipartite.is(true);
   bool says_directed = false;
   bool timed = false;
+  unsigned directions = 0;  ///< of this rank's batches
+  Index incomplete = 0;
   std::string description;  ///< the format and columns, for the log
 
   Side target_side() const { return bipartite ? Side::kTarget : Side::kSource; }
   bool wants_directed() const { return data.directed.is_set() && *data.directed; }
   bool ignores_weights() const { return data.weighted.is_set() && !*data.weighted; }
+
+  bool wants_times() const { return !is_secondary && !data.time.empty() && data.time != "none"; }
+
+  /// For a file that states two sides, before its first edge. Settings have the last word.
+  void say_bipartite() { bipartite = data.bipartite.is_set() ? *data.bipartite : !wants_directed(); }
+
+  /// For a matrix.
+  void require_square(Index rows, Index columns) const;
+
+  /// Collective: makes each row of a matrix a node, and each column in a bipartite graph, numbered from `first`.
+  void add_numbered_nodes(Index rows, Index columns, Index first);
 
   template <class Id>
   void add_edge(EdgeBatch& batch, Id source, Id target) const {
@@ -51,19 +72,11 @@ struct EdgeFile {
   /// Collective: reads the input, with `parse` filling a batch from each block.
   void read_text(const std::function<void(const Block&, EdgeBatch&)>& parse);
 
-  /// Collective: the root alone fills a batch from the whole text.
-  void read_whole(const std::function<void(const std::string& text, EdgeBatch&)>& parse);
+  /// Collective, once all is read: settles the direction, and fails if the settings asked for what was not there.
+  void finish();
 };
 
-/// Delimited text with a row for each edge.
-struct EdgeTable : Table {
-  EdgeTable(const Input& input, const DataSettings& data);
-
-  Index source = 0;
-  Index target = 1;
-  std::optional<Index> weight;
-  std::optional<Index> time;
-  bool has_attributes = false;  ///< NetworkX's `{'weight': 2}` after the pair
-};
+/// Every row of a matrix becomes a node, so a few bytes could ask for any amount of memory.
+void require_few_nodes(const Input& input, Index nodes, Index entries);
 
 }  // namespace krein::io

@@ -1,7 +1,10 @@
-// Edges as delimited text: a row for each edge, or for each node and its neighbours.
+// Edges as delimited text, with a row for each.
 #include <algorithm>
+#include <atomic>
 #include <charconv>
+#include <cmath>
 
+#include "io/read/edge_columns.hpp"
 #include "io/read/formats.hpp"
 
 namespace krein::io {
@@ -14,130 +17,224 @@ inline const char* plain_integer(const char* text, const char* end, std::uint64_
   return digits == 0 || digits > IdBatch::kMaxDigits || after == end || (digits > 1 && *text == '0') ? nullptr : after;
 }
 
-/// Rows of just two plain integers are the bulk of all large files. This takes them until it meets any other line.
-void read_plain_pairs(const EdgeFile& file, char delimiter, Row& row, EdgeBatch& batch) {
+/// Rows of two plain integers, and perhaps a plain weight, are the bulk of all large files. This takes them until it
+/// meets any other line.
+template <bool kWeighted>
+void read_plain_rows(const EdgeFile& file, char delimiter, Row& row, EdgeBatch& batch) {
   for (;;) {
     const std::string_view text = row.ahead();
     const char* const end = text.data() + text.size();
     std::uint64_t source = 0;
     std::uint64_t target = 0;
+    double weight = 0;
     const char* at = plain_integer(text.data(), end, source);
     if (at == nullptr || *at != delimiter) return;
     at = plain_integer(at + 1, end, target);
+    if constexpr (kWeighted) {
+      if (at == nullptr || *at != delimiter) return;
+      at = std::from_chars(at + 1, end, weight).ptr;
+      if (at == end || weight <= 0 || !std::isfinite(static_cast<float>(weight))) return;
+    }
     if (at != nullptr && *at == '\r' && at + 1 != end) ++at;
     if (at == nullptr || *at != '\n') return;
     file.add_edge(batch, source, target);
+    if constexpr (kWeighted) batch.weights.push_back(static_cast<float>(weight));
     row.pass_line(at + 1 - text.data());
   }
 }
 
-/// The weight among NetworkX's attributes, which blanks have cut into fields.
-std::string_view attribute_weight(const Row& row) {
-  if (row.size() < 3 || !row[2].starts_with('{') || !row[row.size() - 1].ends_with('}')) {
-    row.refuse("expected two ids and attributes in braces, as in the other rows");
+/// The ids of a first row that may be a header after all, if they never occur again. That takes the whole file to tell.
+class FirstRow {
+ public:
+  FirstRow(const Table& table, const EdgeColumns& columns, const EdgeFile& file) {
+    if (file.is_secondary || file.data.header.is_set() || !table.names.empty() || table.sample.size() < 3) return;
+    const Cells& first = table.sample[0];
+    if (std::ssize(first) != table.dialect.width) return;
+    place_ = {0, table.sample_lines[0].number};
+    const char delimiter = table.dialect.delimiter;
+    const auto is_word = [&](const std::string& cell) {
+      const auto resembles = [&](const Cells& row) {
+        return std::ranges::any_of(row, [&](const std::string& other) { return is_numbered_alike(cell, other); });
+      };
+      return !is_numeric(cell) && cell.size() < 40 && cell.find_first_of("/@{") == std::string::npos &&
+             std::none_of(table.sample.begin() + 1, table.sample.end(), resembles);
+    };
+    if (std::ranges::all_of(first, is_word)) ids_ = {first[columns.source], first[columns.target]};
+    // As pandas names columns that have no names.
+    if (counts_up(first, 0) && place_.line == 1 && (delimiter == ',' || delimiter == ';')) ids_ = {"0"};
+    is_alone_ = !ids_.empty();
   }
-  for (Index i = 2; i + 1 < row.size(); ++i) {
-    if (row[i] == "'weight':" || row[i] == "{'weight':") return row[i + 1].substr(0, row[i + 1].size() - 1);
+
+  bool is_alone() const { return is_alone_.load(std::memory_order_relaxed); }
+
+  void look_at(const Row& row, const EdgeColumns& columns) {
+    if (!(place_ < row.place())) return;
+    for (const std::string& id : ids_) {
+      if (row[columns.source] == id || row[columns.target] == id) is_alone_ = false;
+    }
   }
-  return "1";
+
+  /// Where few ids recur at all, a row that stands alone is no sign. Collective.
+  bool may_be_header(const EdgeFile& file) const {
+    const Comm& comm = file.input.comm();
+    if (comm.any(!is_alone())) return false;
+    Index rows = 0;
+    for (const Entries& block : file.blocks) rows += block.size();
+    return 2 * (file.dictionary.count() - std::ssize(ids_)) <= 3 * (comm.sum(rows) - 1);
+  }
+
+ private:
+  Cells ids_;
+  Place place_;
+  std::atomic<bool> is_alone_ = false;
+};
+
+/// Tells an id from a missing value, and from another spelling of a number.
+class IdRules {
+ public:
+  IdRules(const Table& table, const EdgeColumns& columns, const DataSettings& data) : data_(data) {
+    const auto is_whole = [](const std::string& cell) {
+      return (is_digits(cell) && (cell[0] != '0' || cell == "0")) || to_respelled_whole(cell);
+    };
+    const auto has_plain = [&](Index column) { return std::ranges::any_of(table.column(column), is_digits); };
+    among_numbers_ = table.all_in(columns.source, is_whole) && table.all_in(columns.target, is_whole) &&
+                     (has_plain(columns.source) || has_plain(columns.target));
+    // pandas writes a whole column as floats once it has had a gap.
+    respells =
+        among_numbers_ && !data.numeric_ids.is(false) && !(has_plain(columns.source) && has_plain(columns.target));
+  }
+
+  bool respells;
+
+  /// Adds the edge if both its ids are plain integers, without parsing them twice.
+  bool add_plain(const EdgeFile& file, std::string_view source, std::string_view target, EdgeBatch& batch) const {
+    std::uint64_t first = 0;
+    std::uint64_t second = 0;
+    if (!among_numbers_ || !IdBatch::is_plain(source, first) || !IdBatch::is_plain(target, second)) return false;
+    file.add_edge(batch, first, second);
+    return true;
+  }
+
+  /// Empty if it is missing.
+  std::string_view id(const Row& row, Index column) const {
+    const std::string_view text = row[column];
+    const bool is_ordinary =
+        !among_numbers_ && !data_.numeric_ids.is(true) && (text.size() > 4 || (!text.empty() && text.back() > 'Z'));
+    return is_ordinary ? text : unusual(row, column);
+  }
+
+ private:
+  std::string_view unusual(const Row& row, Index column) const {
+    const std::string_view text = row[column];
+    if (text.empty() && data_.na.is(true)) return {};
+    if (text.empty())
+      row.ask(fmt::format("column {} is empty", column + 1),
+              {{"data.na=true", "such a row has no edge, and its other id is a node"}});
+    if (!row.is_quoted(column) && !data_.na.is(false) && (among_numbers_ ? is_no_number(text) : is_na(text))) {
+      if (among_numbers_ || data_.na.is(true)) return {};
+      row.ask(fmt::format("{} may be an id or a missing value", quote(text)),
+              {{"data.na=true", "it is missing, so its row has no edge"}, {"data.na=false", "it is an id"}});
+    }
+    if (among_numbers_ && !respells && !data_.numeric_ids.is_set() && to_respelled_whole(text)) {
+      row.ask(fmt::format("{} stands among whole numbers", quote(text)),
+              {{"data.numeric_ids=true", fmt::format("it is node {}", *to_respelled_whole(text))},
+               {"data.numeric_ids=false", "it is a node of its own"}});
+    }
+    return row.id(column);
+  }
+
+  const DataSettings& data_;
+  bool among_numbers_;
+};
+
+/// A row that lacks an end adds only its other node. Returns whether it had both.
+bool add_edge(const EdgeFile& file, const IdRules& rules, const Row& row, const EdgeColumns& columns,
+              EdgeBatch& batch) {
+  std::string_view source = rules.id(row, columns.source);
+  std::string respelled;
+  if (source.data() != row[columns.source].data()) source = respelled = source;
+  const std::string_view target = rules.id(row, columns.target);
+  if (!source.empty() && !target.empty()) {
+    file.add_edge(batch, source, target);
+    return true;
+  }
+  if (!source.empty()) batch.nodes.add(source, Side::kSource);
+  if (!target.empty()) batch.nodes.add(target, file.target_side());
+  ++batch.incomplete;
+  return false;
 }
 
-TableKind kind_of_edges(const DataSettings& data, bool ragged) {
-  return {data.header, data.delimiter, data.columns, true, ragged};
-}
-
-bool has_networkx_attributes(const Input& input) {
-  std::string_view head = input.head();
-  head = trimmed(head.substr(0, head.find('\n')));
-  return head.ends_with(" {}") || (head.ends_with('}') && head.find(" {'") != std::string_view::npos);
-}
-
-TableKind kind_of_edge_table(const Input& input, const DataSettings& data) {
-  TableKind kind = kind_of_edges(data, has_networkx_attributes(input));
-  if (kind.ragged) {
-    kind.header = false;
-    kind.delimiter = "space";
+void read_attributes(const EdgeFile& file, const Row& row, EdgeBatch& batch) {
+  if (row.size() != 3 || !row[2].starts_with('{') || !row[2].ends_with('}')) {
+    row.refuse("expected two ids and attributes in braces; write ids that hold blanks with delimiter='\\t'");
   }
-  return kind;
+  const std::string_view weight = file.data.weight.empty() ? "weight" : std::string_view(file.data.weight);
+  std::string_view time;
+  for_each_item(row[2], [&](std::string_view key, std::string_view value) {
+    if (key == file.data.time) time = value;
+    if (key != weight || file.ignores_weights()) return;
+    batch.weights.resize(batch.ends.size() / 2, 1.0F);
+    batch.weights.back() = file.weight(row, value);
+  });
+  if (file.timed) batch.times.push_back(row.time(time));
+}
+
+/// A file of further edges is read as the graph's was, as far as it has those columns.
+DataSettings fitted_to(const Table& table, DataSettings data) {
+  const auto fits = [&](const std::string& list) {
+    return std::ranges::all_of(listed(list), [&](const std::string& name) {
+      return find_named(table.names, name) ||
+             to_whole_number(name.substr(name.rfind('-') + 1)).value_or(kMaxNodes) <= table.dialect.width;
+    });
+  };
+  if (table.dialect.grouping == Grouping::kBrackets) return data;
+  for (std::string* list : {&data.columns, &data.weight, &data.time}) {
+    if (!fits(*list)) list->clear();
+  }
+  return data;
 }
 
 }  // namespace
 
-EdgeTable::EdgeTable(const Input& input, const DataSettings& data)
-    : Table(input, data, kind_of_edge_table(input, data)), has_attributes(has_networkx_attributes(input)) {
-  if (has_attributes) {
-    if (std::ranges::any_of(sample, [](const Cells& row) { return row.size() < 3; })) {
-      fail("{}: only some rows have attributes in braces", input.name());
-    }
-    return;
-  }
-  dialect.ragged_advice =
-      "; for a list of each node's neighbours, set data.format=adjacency; if the columns are cut wrongly, set "
-      "data.delimiter";
-  dialect.width = std::max<Index>(dialect.width, 2);
-  const bool unweighted = data.weighted.is_set() && !*data.weighted;
-  if (!data.time.empty()) time = select("data.time", data.time).front();
-  if (!data.columns.empty()) {
-    const std::vector<Index> columns = select("data.columns", data.columns);
-    if (columns.size() < 2 || columns.size() > 3) {
-      fail("data.columns is {}, expected a source, a target and perhaps a weight", quote(data.columns));
-    }
-    source = columns[0];
-    target = columns[1];
-    if (columns.size() == 3) weight = columns[2];
-  } else {
-    const bool named = find(Usual::kSource) && find(Usual::kTarget);
-    const Index first = dialect.width > 2 && !names.empty() && names[0].empty() ? 1 : 0;  // a data frame's index
-    source = named ? *find(Usual::kSource) : first;
-    target = named ? *find(Usual::kTarget) : first + 1;
-    weight = find(Usual::kWeight);
-    if (weight == source || weight == target) weight.reset();
-    const bool third = dialect.width == first + 3 && std::max(source, target) == first + 1;
-    if (!weight && third && time != first + 2) weight = first + 2;
-    const bool clear = time || (named ? weight || dialect.width == first + 2 : dialect.width <= first + 3);
-    if (!clear && !(unweighted && (named || !names.empty()))) {
-      fail("{} has {}; name the source, the target and any weight, as in data.columns={},{}{}", input.name(),
-           describe_columns(), source + 1, target + 1, names.empty() ? dialect.ragged_advice : "");
-    }
-  }
-  if (unweighted) weight.reset();
-  if (!weight && data.weighted.is_set() && !unweighted) {
-    fail("data.weighted is true, but {} has no column of weights; name it in data.columns", input.name());
-  }
-}
-
 void read_edge_table(EdgeFile& file) {
-  const EdgeTable table(file.input, file.data);
+  Table table = edge_table(file.input, file.data);
+  if (!file.data.format.is_set() && file.data.columns.empty() && is_matrix(file.input, table)) return read_matrix(file);
+  const EdgeColumns columns =
+      choose_edge_columns(file.input, table, file.is_secondary ? fitted_to(table, file.data) : file.data);
+  if (columns.has_attributes && !file.data.columns.empty() && !file.is_secondary)
+    fail("{} has NetworkX's attributes, so data.columns does not apply; data.weight names one", file.input.name());
   file.description =
-      fmt::format("{}; {} to {}", table.describe(), table.describe(table.source), table.describe(table.target));
-  if (table.weight) file.description += ", weights in " + table.describe(*table.weight);
-  file.timed = table.time.has_value();
-  const bool plain = table.dialect.width == 2 && table.source == 0;
-  file.read_text([&](const Block& block, EdgeBatch& batch) {
-    for (Row row(block, table.dialect); row.next();) {
-      if (table.has_attributes) {
-        const std::string_view weight = attribute_weight(row);
-        if (!file.ignores_weights()) batch.weights.push_back(file.weight(row, weight));
-      }
-      file.add_edge(batch, row.id(table.source), row.id(table.target));
-      if (table.weight) batch.weights.push_back(file.weight(row, row[*table.weight]));
-      if (table.time) batch.times.push_back(row.time(row[*table.time]));
-      if (plain && !table.weight && !table.time) read_plain_pairs(file, table.dialect.delimiter, row, batch);
-    }
-  });
-}
+      fmt::format("{}; {} to {}", table.describe(), table.describe(columns.source), table.describe(columns.target));
+  if (columns.weight) file.description += ", weights in " + table.describe(*columns.weight);
+  if (columns.time) file.description += ", times in " + table.describe(*columns.time);
+  file.timed = columns.time || (columns.has_attributes && file.wants_times());
+  file.says_directed = columns.says_directed;
+  if (columns.says_bipartite) file.say_bipartite();
 
-void read_adjacency_list(EdgeFile& file) {
-  const Table table(file.input, file.data, kind_of_edges(file.data, true));
-  file.description = "adjacency lists, " + table.describe();
+  const IdRules rules(table, columns, file.data);
+  table.dialect.numeric_ids = table.dialect.numeric_ids || rules.respells;
+  const Dialect& dialect = table.dialect;
+  FirstRow first(table, columns, file);
+  const bool in_order = columns.source == 0 && columns.target == 1 && !columns.time;
+  const bool plain_pairs = in_order && dialect.width == 2;
+  const bool plain_weights = in_order && dialect.width == 3 && columns.weight == 2 && dialect.has_plain_numbers();
   file.read_text([&](const Block& block, EdgeBatch& batch) {
-    for (Row row(block, table.dialect); row.next();) {
-      const std::string_view source = row.id(0);
-      if (source.ends_with(':')) row.refuse("{} ends with a colon, expected ids between blanks", quote(source));
-      if (row.size() == 1) batch.nodes.add(source, Side::kSource);
-      for (Index i = 1; i < row.size() && row[i] != "#"; ++i) file.add_edge(batch, source, row.id(i));
+    for (Row row(block, dialect); row.next();) {
+      if (first.is_alone()) first.look_at(row, columns);
+      if (!rules.add_plain(file, row[columns.source], row[columns.target], batch) &&
+          !add_edge(file, rules, row, columns, batch))
+        continue;
+      if (columns.has_attributes) read_attributes(file, row, batch);
+      if (columns.weight) batch.weights.push_back(file.weight(row, row[*columns.weight]));
+      if (columns.time) batch.times.push_back(row.time(row[*columns.time]));
+      if (columns.direction) batch.state_direction(to_direction(row[*columns.direction]).value_or(false));
+      if (first.is_alone()) continue;
+      if (plain_pairs) read_plain_rows<false>(file, dialect.delimiter, row, batch);
+      if (plain_weights) read_plain_rows<true>(file, dialect.delimiter, row, batch);
     }
   });
+  if (first.may_be_header(file))
+    table.ask("the first row may be a header, since it names what no other row does", header_readings("data.header"));
 }
 
 }  // namespace krein::io

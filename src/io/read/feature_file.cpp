@@ -34,6 +34,12 @@ FeatureBlock send_block(Route& route, const FeatureBlock& block) {
   return arrived;
 }
 
+Index count_missing(std::span<const float> values) {
+  Index count = 0;
+  for (const float value : values) count += std::isnan(value) ? 1 : 0;
+  return count;
+}
+
 /// Whether all the cells of a row are missing, which is as if the row were.
 bool is_void(const Features& rows, Index row) {
   const std::span<const float> values =
@@ -180,6 +186,14 @@ void FeatureFile::add_rows(Features rows, Index position, Strings ids) {
   blocks.push_back({std::move(ids), Buffer<Place>(rows.rows()), std::move(rows)});
 }
 
+void FeatureFile::add_entries(std::vector<Entries> entries, Index rows, Index columns, bool is_symmetric) {
+  if (columns > kMaxFeatures) fail("{} has {} columns, more than the limit of {}", input.name(), columns, kMaxFeatures);
+  const Partition even = Partition::even(input.comm(), rows);
+  SparseRows mine = Assembly(input.comm(), std::move(entries), rows, columns, {.mirror = is_symmetric}).build(even);
+  mine.values.resize(mine.entries(), 1.0F);
+  add_rows({columns, true, {}, std::move(mine)}, even.owned().begin);
+}
+
 Index FeatureFile::count_rows() const {
   Index rows = 0;
   for (const FeatureBlock& block : blocks) rows += block.ids.size();
@@ -206,7 +220,12 @@ void FeatureFile::finish() {
     }
   }
   Index nonzeros = 0;
-  for (const FeatureBlock& block : blocks) nonzeros += count_nonzeros(block.rows);
+  Index gaps = 0;
+  for (const FeatureBlock& block : blocks) {
+    nonzeros += count_nonzeros(block.rows);
+    gaps += count_missing(block.rows.dense.flat()) + count_missing(block.rows.sparse.values);
+  }
+  gaps = comm.sum(gaps);
   const Index rows = count_rows();
   if (rows == 0 || (dim == 0 && !open_ended)) fail("{} has no features", input.name());
   const double share = static_cast<double>(comm.sum(nonzeros)) / double(rows) / double(std::max<Index>(dim, 1));
@@ -215,6 +234,7 @@ void FeatureFile::finish() {
   if (first_row) description += fmt::format("; no ids, so the first row is node {}", *first_row);
   description = fmt::format("{} ({}): {} rows of {}, {:.3g}% not zero", input.name(), description, format_count(rows),
                             format_count(dim), 100 * share);
+  if (gaps > 0) description += fmt::format(", {} cells missing", format_count(gaps));
 }
 
 Features FeatureFile::place(const Nodes& nodes) {

@@ -6,6 +6,7 @@
 
 #include "graph/reshape.hpp"
 #include "io/lookup.hpp"
+#include "io/read/assembly.hpp"
 #include "io/read/row.hpp"
 
 namespace krein::io {
@@ -23,6 +24,8 @@ struct FeatureBlock {
 struct FeatureFile {
   Input& input;
   DataSettings& data;
+  Index expected_dim = 0;  ///< by a trained model, with its names if it has any
+  std::vector<std::string> expected_names;
 
   std::vector<FeatureBlock> blocks;
   Index dim = 0;                   ///< at least; blocks may be wider
@@ -45,6 +48,9 @@ struct FeatureFile {
 
   /// Adds rows that have no lines, from row `position` of the file on. Without ids they are counted.
   void add_rows(Features rows, Index position, Strings ids = {});
+
+  /// Collective: adds the rows of a matrix whose entries may be on any rank.
+  void add_entries(std::vector<Entries> entries, Index rows, Index columns, bool is_symmetric);
 
   Index count_rows() const;  ///< collective
 

@@ -3,8 +3,10 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <set>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include "io/read/feature_columns.hpp"
 #include "io/read/formats.hpp"
 
 namespace krein::io {
@@ -22,36 +24,28 @@ std::optional<Index> take_word2vec_sizes(Table& table) {
   return rows;
 }
 
-/// The first column holds ids if it is text, or whole numbers that mostly differ.
-std::optional<Index> choose_id_column(const Table& table, const DataSettings& data) {
-  if (data.feature_ids.is_set()) {
-    if (*data.feature_ids == "none") return std::nullopt;
-    const std::vector<Index> columns = table.select("data.feature_ids", *data.feature_ids);
-    if (columns.size() != 1) fail("data.feature_ids is {}, expected one column or none", quote(*data.feature_ids));
-    return columns.front();
-  }
-  if (const std::optional<Index> named = table.find(Usual::kId)) return named;
-  if (table.numeric_share(0) < 1 || (!table.names.empty() && table.names[0].empty())) return 0;
-  std::set<std::string_view> distinct;
-  for (const Table::Cells& row : table.sample) {
-    if (row[0].find_first_not_of("0123456789") != std::string::npos) return std::nullopt;
-    distinct.insert(row[0]);
-  }
-  return table.dialect.width > 1 && 2 * distinct.size() > table.sample.size() ? std::optional<Index>(0) : std::nullopt;
+/// Words may hold quotes. Only a writer that quotes every id, as R does, means them as in CSV.
+bool has_literal_words(const Table& table) {
+  return table.dialect.delimiter == kBlanks && table.names.empty() &&
+         !std::ranges::all_of(table.sample_lines, [](const Line& line) { return line.text.starts_with('"'); });
 }
 
-std::vector<Index> choose_features(const Table& table, FeatureFile& file, std::optional<Index> ids) {
-  file.selected = true;
-  if (!file.data.feature_columns.empty()) return table.select("data.feature_columns", file.data.feature_columns);
-  const Index width = table.dialect.width;
-  const bool labelled = file.input.extension() == ".content";
-  if (labelled) file.description += ", a label in the last column";
-  std::vector<Index> columns;
-  for (Index column = 0; column < width - (labelled ? 1 : 0); ++column) {
-    const bool frame_index = column == 0 && !table.names.empty() && table.names[0].empty();
-    if (column != ids && !frame_index) columns.push_back(column);
+/// Offers to leave out the columns that have no numbers at all.
+void refuse_words(const Table& table, const std::vector<Index>& columns) {
+  std::vector<Index> kept;
+  std::optional<Index> wordy;
+  for (const Index column : columns) {
+    const auto has_word = [&](const Cells& row) {
+      return column < std::ssize(row) && !is_numeric(row[column]) && !is_no_number(row[column]) &&
+             !to_truth(row[column]);
+    };
+    std::ranges::all_of(table.sample, has_word) && !table.sample.empty() ? void(wordy = column)
+                                                                         : kept.push_back(column + 1);
   }
-  return columns;
+  if (!wordy || kept.empty()) return;
+  table.ask(
+      fmt::format("{} has words, but features are numbers", table.describe(*wordy)),
+      {{fmt::format("data.feature_columns={}", fmt::join(kept, ",")), "only the columns of numbers are features"}});
 }
 
 /// Takes the next line if it is just a word and its numbers, without first cutting it into fields.
@@ -82,7 +76,7 @@ bool read_plain_row(Row& row, const Dialect& dialect, FeatureBlock& out) {
 
 bool is_index_and_value(std::string_view word) {
   const size_t colon = word.find(':');
-  return colon != std::string_view::npos && colon > 0 && word.find_first_not_of("0123456789") == colon;
+  return colon != std::string_view::npos && is_digits(word.substr(0, colon)) && word.rfind(':') == colon;
 }
 
 /// Sorts the entries of a row, and adds those that are not zero.
@@ -103,13 +97,11 @@ void read_feature_table(FeatureFile& file) {
   const DataSettings& data = file.data;
   Table table(file.input, data, {.header = data.feature_header, .named_columns = data.feature_columns});
   const std::optional<Index> promised = take_word2vec_sizes(table);
+  if (!promised) settle_numbered_header(table, data);
   const std::optional<Index> ids = promised ? 0 : choose_id_column(table, data);
-  if (!ids && table.names.empty() && !data.feature_header.is_set() && !table.sample.empty() &&
-      table.sample[0].size() > 1 && counts_up(table.sample[0], 0) && table.sample.size() > 1 &&
-      !to_whole_number(table.sample[1][0])) {
-    fail("{}: the row 0, 1, ... may be a header or the features of a node; set data.feature_header to true or false",
-         file.input.where({0, table.sample_lines[0]}));
-  }
+  if (table.dialect.grouping == Grouping::kQuotes && (promised || has_literal_words(table)))
+    table.dialect.grouping = Grouping::kNone;
+  if (!ids && !data.na.is(false)) table.dialect.empty_rows = data.na.is(true) ? EmptyRows::kKeep : EmptyRows::kAsk;
   file.description = promised ? "word2vec text" : table.describe();
   if (ids && !promised) file.description += ", ids in " + table.describe(*ids);
   if (!ids) file.count_rows_from(0);
@@ -117,8 +109,10 @@ void read_feature_table(FeatureFile& file) {
   const std::vector<Index> columns = choose_features(table, file, ids);
   if (std::ssize(columns) > kMaxFeatures) fail("{} has more than {} features", file.input.name(), kMaxFeatures);
 
+  refuse_words(table, columns);
+
   const bool plain = ids == 0 && std::ssize(columns) + 1 == table.dialect.width && data.feature_columns.empty() &&
-                     table.dialect.decimal != Decimal::kComma;
+                     table.dialect.has_plain_numbers() && !table.dialect.numeric_ids && std::ranges::is_sorted(columns);
   file.read_text([&](const Block& block, FeatureBlock& out) {
     const Index width = std::ssize(columns);
     out.rows.dim = width;
@@ -129,7 +123,10 @@ void read_feature_table(FeatureFile& file) {
       if (ids) out.ids.push_back(row.id(*ids));
       const std::span<float> values = out.rows.dense.row(std::ssize(out.places));
       for (Index i = 0; i < width; ++i) {
-        values[i] = row.number(row[columns[i]], "a feature", "; data.feature_columns selects the columns to keep");
+        const std::string_view cell = row[columns[i]];
+        const bool is_missing = (cell.empty() || !is_digit(cell.back())) && is_no_number(cell);
+        values[i] =
+            is_missing ? NAN : row.number(cell, "a feature", "; data.feature_columns selects the columns to keep");
       }
       out.places.push_back(row.place());
       while (plain && read_plain_row(row, table.dialect, out)) out.places.push_back(row.place());
@@ -147,8 +144,7 @@ bool is_index_value_rows(const Input& input) {
   Fields words;
   std::string_view rest = input.head();
   while (!rest.empty()) {
-    const std::string_view line = trimmed(rest.substr(0, rest.find('\n')));
-    rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+    const std::string_view line = trimmed(take_line(rest));
     words.split(line.substr(0, line.find(" #")), kBlanks);
     if (words.size() > 1 && !is_marked(line)) return is_index_and_value(words[words.size() - 1]);
   }

@@ -15,42 +15,31 @@ struct Foreign {
   std::string_view advice;
 };
 
-constexpr std::string_view kMatlab =
-    "a MATLAB file; convert a matrix with `scipy.io.mmwrite('graph.mtx', scipy.io.loadmat(FILE)[NAME])`";
-constexpr std::string_view kUtf16 = "UTF-16 text; save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`";
-constexpr std::string_view kGml =
-    "GML; convert it with `networkx.write_graphml(networkx.read_gml(FILE), 'graph.graphml')`";
 constexpr std::string_view kWorkbook = "a workbook; save the sheet as CSV";
+constexpr std::string_view kPage = "a web page, perhaps saved in place of a download";
 
 constexpr auto kForeign = std::to_array<Foreign>({
-    {"\xFF\xFE", "", kUtf16},
-    {"\xFE\xFF", "", kUtf16},
-    {"graph [", ".gml", kGml},
-    {"graph\n[", "", kGml},
-    {"Creator \"", "", kGml},
-    {"MATLAB 5.0 MAT", "", kMatlab},
-    {"MATLAB 7.3 MAT", "", kMatlab},
+    {"MATLAB 5.0 MAT", "",
+     "a MATLAB file; convert a matrix with `scipy.io.mmwrite('graph.mtx', scipy.io.loadmat(FILE)[NAME])`"},
+    {"MATLAB 7.3 MAT", "", "a MATLAB file of version 7.3; write its matrix as text"},
     {"PAR1\x15", ".parquet", "Parquet; convert it with `pandas.read_parquet(FILE).to_csv('table.csv', index=False)`"},
     {"ARROW1\0"sv, ".feather", "Arrow; convert it with `pandas.read_feather(FILE).to_csv('table.csv', index=False)`"},
     {"\xD0\xCF\x11\xE0", ".xlsx", kWorkbook},
     {"", ".ods", kWorkbook},
-    {"", ".npz", "a NumPy archive; save one array with `numpy.save`, or a sparse one with `scipy.io.mmwrite`"},
-    {"PK\x03\x04", "", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
-    {"BZh91AY", ".bz2", "packed with bzip2; pipe it in with `bzcat FILE | krein ... --edges -`, or unpack it"},
-    {"\xFD\x37zXZ", "", "packed with xz; pipe it in with `xzcat FILE | krein ... --edges -`, or unpack it"},
-    {"\x28\xB5\x2F\xFD", "", "packed with zstd; pipe it in with `zstdcat FILE | krein ... --edges -`, or unpack it"},
-    {"", ".tar", "a tar archive; unpack it"},
-    {"\x80\x04\x95", ".pkl", "a Python pickle; write it as CSV, or a graph with `networkx.write_graphml`"},
-    {"*Vertices", "", "Pajek; convert it with `networkx.write_graphml(networkx.read_pajek(FILE), 'graph.graphml')`"},
-    {"*vertices", "", "Pajek; convert it with `networkx.write_graphml(networkx.read_pajek(FILE), 'graph.graphml')`"},
-    {"<gexf", ".gexf", "GEXF; convert it with `networkx.write_graphml(networkx.read_gexf(FILE), 'graph.graphml')`"},
-    {"<!DOCTYPE html", "", "a web page, perhaps saved in place of a download"},
-    {"<html", "", "a web page, perhaps saved in place of a download"},
-    {"<?xml", "", "XML, of which only GraphML is read, and only as edges"},
+    {"PK\x03\x04", "", "a zip archive of several files, or one in a pipe; unpack it, and name the file to read"},
+    {"", ".tar", "a tar archive; unpack it, and name the file to read"},
+    {"", ".tgz", "a tar archive; unpack it, and name the file to read"},
+    {"\x80\x04\x95", ".pkl", "a Python pickle; write what it holds as CSV or GraphML"},
+    {"LEDA.GRAPH", "", "LEDA; convert it with `networkx.write_graphml(networkx.read_leda(FILE), 'graph.graphml')`"},
+    {"<!DOCTYPE html", "", kPage},
+    {"<html", "", kPage},
+    {"<?xml", "", "XML, of which only GraphML and GEXF are read, and only as edges"},
     {"", ".json", "JSON, which is read only as features; write edges or labels as CSV"},
-    {"\x93NUMPY", "", "a NumPy array, which is read only as features; write it as text with `numpy.savetxt`"},
+    {"\x93NUMPY", "",
+     "a NumPy array, which is read only as features; convert a matrix, or a row for each edge, with "
+     "`numpy.savetxt('table.txt', numpy.load(FILE), '%.17g')`"},
     {"\x89HDF", "", "HDF5, which is read only from a plain file, as features or as written by `krein convert`"},
-    {"version https://git-lfs", "", "a Git LFS pointer; fetch the file itself with `git lfs pull`"},
+    {"version https://git-lfs", "", "a Git LFS pointer, and not the file that it stands for"},
 });
 
 }  // namespace
@@ -64,11 +53,8 @@ void require_text(const Input& input) {
       fail("{} is {}", input.name(), foreign.advice);
     }
   }
-  if (head.substr(0, 4).find('\0') != std::string_view::npos) fail("{} is binary, or {}", input.name(), kUtf16);
-  const std::string_view line = trimmed(head.substr(0, head.find('\n')));
-  if (line.find('\r') != std::string_view::npos && line.find('\0') == std::string_view::npos) {
-    fail("{} ends its lines with a carriage return alone; convert it with `tr '\\r' '\\n'`", input.name());
-  }
+  if (head.substr(0, 4).find('\0') != std::string_view::npos)
+    fail("{} is binary, or UTF-16 without a byte-order mark; save it as UTF-8", input.name());
 }
 
 }  // namespace krein::io

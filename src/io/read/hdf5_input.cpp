@@ -18,11 +18,15 @@ const Path& only_file(const Input& input) {
 Strings ids_of(const Hdf5Reader& file, Range rows) {
   if (file.holds_text("ids")) return file.read_strings("ids", rows);
   Strings ids;
-  for (const Index id : file.read_list<Index>("ids", rows)) ids.push_back(std::to_string(id));
+  if (file.holds_unsigned("ids")) {
+    for (const std::uint64_t id : file.read_list<std::uint64_t>("ids", rows)) ids.push_back(std::to_string(id));
+  } else {
+    for (const Index id : file.read_list<Index>("ids", rows)) ids.push_back(std::to_string(id));
+  }
   return ids;
 }
 
-void read_matrix(FeatureFile& file, const Hdf5Reader& reader) {
+void read_dense(FeatureFile& file, const Hdf5Reader& reader) {
   const std::string name = reader.has("features") ? "features" : "vectors";
   if (!reader.has(name))
     fail("{} has neither /features nor /vectors, one of which must hold the features", file.input.name());
@@ -65,7 +69,7 @@ void read_hdf5_edges(EdgeFile& file) {
   }
   const Buffer<Node> tickets = file.dictionary.tickets(ids);
 
-  file.timed = graph.timed;
+  file.timed = graph.timed && file.data.time != "none";
   const bool each_direction = graph.directed || file.wants_directed();
   for (Index row = 0; comm.any(row < owned.size());) {
     Entries block;
@@ -74,8 +78,8 @@ void read_hdf5_edges(EdgeFile& file) {
         if (!each_direction && graph.edges.columns[entry] < owned.begin + row) continue;
         block.ends.insert(block.ends.end(), {static_cast<Node>(owned.begin + row), graph.edges.columns[entry]});
         if (graph.weighted && !file.ignores_weights()) block.weights.push_back(graph.edges.values[entry]);
-        if (graph.timed) block.times.push_back(-graph.ages.values[entry]);
-        if (!graph.timed || graph.first_ages.values[entry] == graph.ages.values[entry]) continue;
+        if (file.timed) block.times.push_back(-graph.ages.values[entry]);
+        if (!file.timed || graph.first_ages.values[entry] == graph.ages.values[entry]) continue;
         // Its first time, as a repeat that leaves its weight as it is.
         block.ends.insert(block.ends.end(), {static_cast<Node>(owned.begin + row), graph.edges.columns[entry]});
         if (!block.weights.empty()) block.weights.push_back(file.signed_weights ? block.weights.back() : 0);
@@ -94,7 +98,7 @@ void read_hdf5_features(FeatureFile& file) {
   comm.agree([&] {
     const Hdf5Reader reader(path);
     is_graph = reader.has("edges/offsets");
-    if (!is_graph) read_matrix(file, reader);
+    if (!is_graph) read_dense(file, reader);
   });
   if (!is_graph) return;
   const GraphFile stored(comm, path);

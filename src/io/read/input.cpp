@@ -1,11 +1,13 @@
 #include "io/read/input.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "comm/route.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "io/ordered_text.hpp"
+#include "io/read/cell.hpp"
+#include "io/read/copies.hpp"
 
 namespace krein::io {
 namespace {
@@ -43,6 +45,21 @@ bool peek_head(Stream& stream, std::string& head) {
   }
 }
 
+bool has_quoted_line_break(std::string_view text) {
+  const auto is_border = [&](size_t at) {
+    return at >= text.size() || std::string_view(",;\t|\r\n\"").find(text[at]) != std::string_view::npos;
+  };
+  bool found = false;
+  for (size_t open = text.find('"'); open != std::string_view::npos;) {
+    const size_t close = text.find('"', open + 1);
+    if (close == std::string_view::npos) break;
+    if (!is_border(open - 1) || !is_border(close + 1)) return false;
+    found = found || text.substr(open, close - open).find('\n') != std::string_view::npos;
+    open = text.find('"', close + 1);
+  }
+  return found;
+}
+
 }  // namespace
 
 class Input::Rounds {
@@ -55,7 +72,8 @@ class Input::Rounds {
     Index size = -1;
     comm_.on_root([&] {
       stream = open(part);
-      if (stream->is_plain_file()) size = static_cast<Index>(std::filesystem::file_size(input_.parts_[part]));
+      if (stream->is_plain_file() && !input_.quotes_span_lines_)
+        size = static_cast<Index>(std::filesystem::file_size(input_.parts_[part]));
     });
     size = comm_.is_alone() ? -1 : comm_.max(size);
     Index line = 1;
@@ -87,7 +105,7 @@ class Input::Rounds {
       comm_.agree([&] {
         for (; place.part < std::ssize(input_.parts_); place = {place.part + comm_.size(), 1}) {
           if (!stream) stream = open(place.part);
-          text = stream->take_lines(bytes);
+          text = stream->take_lines(bytes, input_.quotes_span_lines_);
           if (!text.empty()) break;
           stream.reset();
         }
@@ -122,10 +140,11 @@ class Input::Rounds {
   }
 
   std::string_view dealt(Stream* stream, Index bytes) {
-    if (comm_.is_alone()) return stream->take_lines(bytes);
+    if (comm_.is_alone()) return stream->take_lines(bytes, input_.quotes_span_lines_);
     Strings shares;
     comm_.on_root([&] {
-      for (int rank = 0; rank < comm_.size(); ++rank) shares.push_back(stream->take_lines(bytes));
+      for (int rank = 0; rank < comm_.size(); ++rank)
+        shares.push_back(stream->take_lines(bytes, input_.quotes_span_lines_));
     });
     Route route(comm_);
     route.plan(shares.size(), [](Index rank) { return rank; });
@@ -136,7 +155,9 @@ class Input::Rounds {
   /// Cuts this rank's text into blocks, and returns its number of lines.
   Index cut(std::string_view text) {
     for (int piece = 0; piece < input_.pieces_; ++piece) {
-      const size_t end = std::min(text.find('\n', text.size() / (input_.pieces_ - piece)), text.size() - 1) + 1;
+      const size_t end = std::min(end_of_line(text, text.size() / (input_.pieces_ - piece), input_.quotes_span_lines_),
+                                  text.size() - 1) +
+                         1;
       blocks_[piece].text = text.substr(0, end);
       text.remove_prefix(blocks_[piece].text.size());
     }
@@ -173,12 +194,16 @@ Input::Input(const Comm& comm, const Path& path)
     list = list_parts(path);
     first_ = std::make_unique<Stream>(list.c_str());
     head_is_all_ = peek_head(*first_, head_);
+    member_name_ = first_->member_name();
   });
   comm.broadcast(list);
   comm.broadcast(head_);
+  comm.broadcast(member_name_);
+  quotes_span_lines_ = has_quoted_line_break(head());
   head_is_all_ = comm.any(head_is_all_);
   plain_ = comm.any(first_ && first_->is_plain_file());
   for (size_t at = 0; at < list.size(); at = list.find('\0', at) + 1) parts_.emplace_back(&list[at]);
+  require_same_copies(comm, parts_);
 }
 
 std::string Input::where(Place place) const {
@@ -187,9 +212,9 @@ std::string Input::where(Place place) const {
 }
 
 std::string Input::extension() const {
-  std::string name = parts_.front().filename();
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return (name.ends_with(".gz") ? Path(name).stem() : Path(name)).extension();
+  const Path name = lower_case(member_name_.empty() ? parts_.front().filename().native() : member_name_);
+  const Path last = name.extension();
+  return last == ".gz" || last == ".bz2" || last == ".xz" || last == ".zst" ? name.stem().extension() : last;
 }
 
 std::string_view Input::head() const {
@@ -226,11 +251,7 @@ Index count_lines(std::string_view text) {
 std::string quote(std::string_view text) {
   size_t shown = std::min<size_t>(text.size(), 80);
   while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;  // not within a UTF-8 character
-  std::string result = "'";
-  for (const unsigned char byte : text.substr(0, shown)) {
-    result += byte < ' ' || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, static_cast<char>(byte));
-  }
-  return result + (shown < text.size() ? "...'" : "'");
+  return fmt::format("'{}{}'", printable(text.substr(0, shown), ""), shown < text.size() ? "..." : "");
 }
 
 }  // namespace krein::io

@@ -53,12 +53,14 @@ class Input {
   const std::vector<Path>& parts() const { return parts_; }
   std::string where(Place place) const;
 
-  /// Of the first part, in lower case and without `.gz`.
+  /// Of the first part, or of the file in its zip archive: in lower case, and without `.gz` or the like.
   std::string extension() const;
 
   /// The start of the first part, on every rank, without a byte-order mark: enough to tell its format and dialect.
   std::string_view head() const;
   bool head_is_all() const { return head_is_all_; }
+  /// Whether the head is quoted strictly as CSV, with a line break in some cell. Then the root cuts the text up.
+  bool quotes_span_lines() const { return quotes_span_lines_; }
   bool is_plain_file() const { return plain_; }
 
   /// Blocks in a round, the same on all ranks.
@@ -83,6 +85,8 @@ class Input {
   std::unique_ptr<Stream> first_;
   std::string head_;
   bool head_is_all_ = false;
+  std::string member_name_;
+  bool quotes_span_lines_ = false;
   bool plain_ = false;
   int pieces_;
 };

@@ -103,27 +103,6 @@ void read_entries(Input& input, const Banner& banner, const std::function<float(
   if (total != banner.entries) fail("{} has {} entries, but its header says {}", input.name(), total, banner.entries);
 }
 
-/// Every row becomes a node, so a few bytes could ask for any amount of memory.
-void require_plausible(const Input& input, const Banner& banner, Index nodes) {
-  constexpr Index kAlways = Index{1} << 20U;
-  constexpr Index kForEachEntry = 64;
-  if (nodes > kAlways + (kForEachEntry * banner.entries)) {
-    fail("{} claims {} nodes for {} entries; the limit is {}, and {} more for each entry", input.name(), nodes,
-         banner.entries, kAlways, kForEachEntry);
-  }
-}
-
-void add_numbered_nodes(EdgeFile& file, Index count, Side side) {
-  constexpr Index kStep = Index{1} << 17U;
-  const Comm& comm = file.input.comm();
-  EdgeBatch batch;
-  for (Index first = 0; first < count; first += kStep * comm.size()) {
-    const Range mine = Range{first, std::min(count, first + (kStep * comm.size()))}.piece(comm.rank(), comm.size());
-    for (Index node = mine.begin; node < mine.end; ++node) batch.nodes.add(node + 1, side);
-    file.collect(batch);
-  }
-}
-
 }  // namespace
 
 bool is_matrix_market(const Input& input) {
@@ -133,10 +112,7 @@ bool is_matrix_market(const Input& input) {
 
 void read_matrix_market_edges(EdgeFile& file) {
   const Banner banner = read_banner(file.input);
-  if (banner.rows != banner.columns && !file.bipartite) {
-    fail("{} is {} by {}, so its rows and columns are different nodes; set data.bipartite=true", file.input.name(),
-         banner.rows, banner.columns);
-  }
+  file.require_square(banner.rows, banner.columns);
   file.description = banner.describe();
   const bool mirror = banner.is_symmetric && (file.bipartite || file.wants_directed());
   const auto value = [&](const Row& row, std::string_view text) {
@@ -154,29 +130,22 @@ void read_matrix_market_edges(EdgeFile& file) {
     }
     file.collect(batch);
   });
-  require_plausible(file.input, banner, std::max(banner.rows, banner.columns));
-  add_numbered_nodes(file, banner.rows, Side::kSource);
-  if (file.bipartite) add_numbered_nodes(file, banner.columns, Side::kTarget);
+  require_few_nodes(file.input, std::max(banner.rows, banner.columns), banner.entries);
+  file.add_numbered_nodes(banner.rows, banner.columns, 1);
 }
 
 void read_matrix_market_features(FeatureFile& file) {
   const Banner banner = read_banner(file.input);
-  if (banner.columns > kMaxFeatures)
-    fail("{} has {} columns, more than the limit of {}", file.input.name(), banner.columns, kMaxFeatures);
+
   std::vector<Entries> blocks;
   read_entries(
       file.input, banner, [](const Row& row, std::string_view text) { return row.number(text, "a feature"); },
       [&](Entries& entries) { blocks.push_back(std::move(entries)); });
-  require_plausible(file.input, banner, banner.rows);
-  const Comm& comm = file.input.comm();
-  const Partition even = Partition::even(comm, banner.rows);
-  SparseRows rows =
-      Assembly(comm, std::move(blocks), banner.rows, banner.columns, {.mirror = banner.is_symmetric}).build(even);
-  rows.values.resize(rows.entries(), 1.0F);
+  require_few_nodes(file.input, banner.rows, banner.entries);
   file.description = banner.describe();
   file.is_sparse = !banner.is_array;
   file.count_rows_from(1);
-  file.add_rows({banner.columns, true, {}, std::move(rows)}, even.owned().begin);
+  file.add_entries(std::move(blocks), banner.rows, banner.columns, banner.is_symmetric);
 }
 
 }  // namespace krein::io

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "io/read/formats.hpp"
+#include "io/read/npy.hpp"
 
 namespace krein::io {
 namespace {
@@ -15,14 +16,14 @@ constexpr Index kBlockValues = Index{1} << 20U;
 static_assert(std::endian::native == std::endian::little);
 
 template <class T>
-float decode(const char* bytes) {
+double decode(const char* bytes) {
   T value{};
   std::memcpy(&value, bytes, sizeof value);
-  return static_cast<float>(value);
+  return static_cast<double>(value);
 }
 
 /// IEEE 754 binary16: a sign, five bits of exponent and ten of fraction.
-float decode_half(const char* bytes) {
+double decode_half(const char* bytes) {
   const auto bits = static_cast<unsigned>(decode<std::uint16_t>(bytes));
   const auto exponent = static_cast<int>((bits >> 10U) & 31U);
   const auto fraction = static_cast<float>((bits & 1023U) | (exponent > 0 ? 1024U : 0U));
@@ -31,8 +32,8 @@ float decode_half(const char* bytes) {
 }
 
 struct Type {
-  std::string_view name;  ///< its last character is its size in bytes
-  float (*decode)(const char*);
+  std::string_view name;
+  double (*decode)(const char*);
 };
 
 constexpr auto kTypes = std::to_array<Type>({{"<f2", decode_half},
@@ -48,16 +49,6 @@ constexpr auto kTypes = std::to_array<Type>({{"<f2", decode_half},
                                              {"<i8", decode<std::int64_t>},
                                              {"<u8", decode<std::uint64_t>}});
 
-struct Layout {
-  Type type;
-  Index rows = 0;
-  Index columns = 1;
-  bool by_column = false;
-  Index start = 0;  ///< of the values
-
-  Index value_bytes() const { return type.name.back() - '0'; }
-};
-
 /// What stands between `open` and the next `close`.
 std::string_view between(std::string_view text, std::string_view open, char close) {
   const size_t at = text.find(open);
@@ -66,11 +57,10 @@ std::string_view between(std::string_view text, std::string_view open, char clos
   return text.substr(0, text.find(close));
 }
 
-Layout read_layout(const Input& input) {
-  const std::string_view head = input.head();
-  if (!is_npy(input) || head.size() < 12) fail("{} is not a .npy file", input.name());
-  if (!input.is_plain_file() || input.parts().size() > 1)
-    fail("{}: .npy is read only from one plain file; unpack it", input.name());
+}  // namespace
+
+NpyLayout read_npy_layout(std::string_view head, std::string_view file) {
+  if (!head.starts_with(kMagic) || head.size() < 12) fail("{} is not a .npy file", file);
   const size_t length_bytes = head[kMagic.size()] == 1 ? 2 : 4;
   std::uint32_t length = 0;
   std::memcpy(&length, &head[8], length_bytes);
@@ -79,9 +69,13 @@ Layout read_layout(const Input& input) {
   const std::string_view name = between(header, "'descr': '", '\'');
   const auto* const type = std::ranges::find(kTypes, name, &Type::name);
   if (type == kTypes.end())
-    fail("{} holds values of type {}; save it with `array.astype('float32')`", input.name(), quote(name));
-  Layout layout{*type, 0, 1, between(header, "'fortran_order': ", ',') == "True",
-                static_cast<Index>(8 + length_bytes + length)};
+    fail("{} holds values of type {}; save it with `array.astype('float32')`", file, quote(name));
+  NpyLayout layout{type->name,
+                   type->decode,
+                   0,
+                   1,
+                   between(header, "'fortran_order': ", ',') == "True",
+                   static_cast<Index>(8 + length_bytes + length)};
 
   const std::string_view shape = between(header, "'shape': (", ')');
   Fields sizes;
@@ -91,20 +85,22 @@ Layout read_layout(const Input& input) {
   if (sizes.size() > 1) layout.columns = to_whole_number(sizes[1]).value_or(0);
   if (sizes.size() > 2 || layout.rows < 1 || layout.rows > kMaxNodes || layout.columns < 1 ||
       layout.columns > kMaxFeatures) {
-    fail("{} has the shape {}, expected 1 to {} rows of 1 to {} features", input.name(), quote(shape), kMaxNodes,
-         kMaxFeatures);
+    fail("{} has the shape {}, expected 1 to {} rows of 1 to {} features", file, quote(shape), kMaxNodes, kMaxFeatures);
   }
   return layout;
 }
 
-Matrix<float> read_rows(Stream& stream, const Layout& layout, Range rows) {
+namespace {
+
+Matrix<float> read_rows(Stream& stream, const NpyLayout& layout, Range rows) {
   Matrix<float> matrix;
   matrix.resize(rows.size(), layout.columns);
   const Index size = layout.value_bytes();
   const auto read_run = [&](Index first, Index count, float* out, Index stride) {
     stream.seek(layout.start + (first * size));
     const std::string_view bytes = stream.take(count * size);
-    for (Index i = 0; i < std::ssize(bytes) / size; ++i) out[i * stride] = layout.type.decode(&bytes[i * size]);
+    for (Index i = 0; i < std::ssize(bytes) / size; ++i)
+      out[i * stride] = static_cast<float>(layout.decode(&bytes[i * size]));
   };
   if (!layout.by_column) read_run(rows.begin * layout.columns, rows.size() * layout.columns, matrix.data, 1);
   for (Index column = 0; layout.by_column && column < layout.columns; ++column) {
@@ -118,7 +114,9 @@ Matrix<float> read_rows(Stream& stream, const Layout& layout, Range rows) {
 bool is_npy(const Input& input) { return input.head().starts_with(kMagic); }
 
 void read_npy(FeatureFile& file) {
-  const Layout layout = read_layout(file.input);
+  const NpyLayout layout = read_npy_layout(file.input.head(), file.input.name());
+  if (!file.input.is_plain_file() || file.input.parts().size() > 1)
+    fail("{}: .npy is read only from one plain file; unpack it", file.input.name());
   file.description = "NumPy array";
   file.count_rows_from(0);
   const Comm& comm = file.input.comm();

@@ -1,141 +1,14 @@
 #include "io/read/row.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
-#include <chrono>
 #include <cmath>
-#include <cstring>
 
 namespace krein::io {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
-bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-/// The first position from `at` on that is not padding.
-size_t past_padding(std::string_view line, size_t at, char delimiter) {
-  while (at < line.size() && (line[at] == ' ' || (line[at] == '\t' && delimiter != '\t'))) ++at;
-  return at;
-}
-
-template <class T>
-std::optional<T> parsed(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 }  // namespace
-
-std::optional<double> to_number(std::string_view text) { return parsed<double>(text); }
-std::optional<Index> to_whole_number(std::string_view text) { return parsed<Index>(text); }
-
-std::optional<double> to_comma_number(std::string_view text) {
-  const size_t comma = text.find(',');
-  if (comma == kNone || comma + 1 == text.size() || !is_digit(text[comma + 1])) return std::nullopt;
-  return to_number(std::string(text).replace(comma, 1, "."));
-}
-
-bool may_be_thousands(std::string_view text) {
-  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
-  const size_t comma = text.find(',');
-  return comma >= 1 && comma <= 3 && text.size() == comma + 4 && text.front() != '0';
-}
-
-std::optional<double> to_days(std::string_view text) {
-  // Takes a separator, if one of these is next, and the number after it.
-  const auto take = [&](std::string_view separators, size_t digits, int most) -> std::optional<int> {
-    if (text.size() <= digits || separators.find(text[0]) == kNone || !is_digit(text[1])) return std::nullopt;
-    const std::optional<int> value = parsed<int>(text.substr(1, digits));
-    if (!value || *value > most) return std::nullopt;
-    text.remove_prefix(1 + digits);
-    return value;
-  };
-  const std::optional<int> year = text.size() < 10 ? std::nullopt : parsed<int>(text.substr(0, 4));
-  if (!year) return std::nullopt;
-  text.remove_prefix(4);
-  const int month = take("-", 2, 12).value_or(0);
-  const auto date = std::chrono::year(*year) / month / take("-", 2, 31).value_or(0);
-  if (!date.ok()) return std::nullopt;
-  double seconds = 0;
-  if (const std::optional<int> hours = take("T ", 2, 24)) {
-    seconds = (3600.0 * *hours) + (60.0 * take(":", 2, 59).value_or(0));
-    seconds += take(":", 2, 60).value_or(0);
-    if (text.starts_with('.')) {
-      const std::string_view fraction = text.substr(0, text.find_first_not_of("0123456789", 1));
-      seconds += to_number(fraction).value_or(0);
-      text.remove_prefix(fraction.size());
-    }
-    const double sign = text.starts_with('-') ? 1 : -1;
-    seconds += sign * 3600 * take("+-", 2, 23).value_or(0);
-    seconds += sign * 60 * take(":", 2, 59).value_or(0);
-  }
-  if (!text.empty() && text != "Z" && text != " UTC") return std::nullopt;
-  return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count()) + (seconds / 86400);
-}
-
-std::string_view trimmed(std::string_view text) {
-  const auto is_space = [](char letter) { return is_blank(letter) || letter == '\r' || letter == '\n'; };
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
-
-bool Fields::split(std::string_view line, char delimiter) {
-  fields_.clear();
-  unquoted_.clear();
-  const char other = delimiter == kBlanks ? '\t' : delimiter;
-  bool closed = true;
-  for (size_t at = 0; at <= line.size(); ++at) {
-    at = past_padding(line, at, delimiter);
-    if (delimiter == kBlanks && at == line.size()) break;
-    if (at < line.size() && line[at] == '"') {
-      if (const size_t end = add_quoted(line, at, delimiter); end != kNone) {
-        at = end;
-        continue;
-      }
-      closed = closed && other == '\t';
-    }
-    const size_t begin = at;
-    while (at < line.size() && line[at] != delimiter && line[at] != other) ++at;
-    size_t end = at;
-    while (end > begin && is_blank(line[end - 1])) --end;
-    fields_.emplace_back(line.data() + begin, end - begin);
-  }
-  return closed;
-}
-
-/// RFC 4180: a quote within quotes is doubled. Returns where the delimiter after the field is, if it is well formed.
-size_t Fields::add_quoted(std::string_view line, size_t at, char delimiter) {
-  unquoted_.reserve(line.size());  // once for a line, so that earlier fields stay where they are
-  const size_t begin = unquoted_.size();
-  for (++at; at < line.size(); ++at) {
-    if (line[at] == '"' && (++at == line.size() || line[at] != '"')) {
-      const size_t end = delimiter == kBlanks ? at : past_padding(line, at, delimiter);
-      if (end < line.size() && line[end] != delimiter && !is_blank(line[end])) break;
-      fields_.push_back(std::string_view(unquoted_).substr(begin));
-      return end;
-    }
-    unquoted_ += line[at];
-  }
-  unquoted_.resize(begin);
-  return kNone;
-}
-
-void Fields::trim_to(Index width) {
-  if (width > 0 && size() > width && fields_[width].starts_with('#')) fields_.resize(width);
-  while (size() > width && fields_.back().empty()) fields_.pop_back();
-}
 
 Row::Row(const Block& block, const Dialect& dialect)
     : dialect_(dialect),
@@ -146,16 +19,19 @@ Row::Row(const Block& block, const Dialect& dialect)
 
 bool Row::next() {
   while (!rest_.empty()) {
-    std::string_view line = rest_.substr(0, rest_.find('\n'));
+    std::string_view& line = line_ = rest_.substr(0, end_of_line(rest_, 0, dialect_.quotes_span_lines));
     pass_line(std::min(line.size() + 1, rest_.size()));
+    if (dialect_.quotes_span_lines) inner_breaks_ = count_lines(line);
     if (std::ssize(line) >= kMaxLineBytes) refuse("the line is longer than the limit of {} bytes", kMaxLineBytes);
     if (line.data() + line.size() > first_nul_) refuse("{} holds a zero byte, expected text", quote(line));
     if (place_.part == 0 && place_.line <= dialect_.skipped_lines) continue;
     if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     while (line.ends_with('\r')) line.remove_suffix(1);
-    if (is_comment(line)) continue;
-    if (!split(line, dialect_.delimiter)) refuse("a quote is not closed at the end of a field in {}", quote(line));
-    if (std::ranges::all_of(*this, &std::string_view::empty)) continue;
+    if (is_comment()) continue;
+    bool closed = split(line, dialect_.delimiter, dialect_.grouping);
+    if (dialect_.grouping == Grouping::kNone && size() != dialect_.width) closed = split(line, dialect_.delimiter);
+    if (!closed) refuse("a quote is not closed at the end of a field in {}", quote(line));
+    if (std::ranges::all_of(*this, &std::string_view::empty) && is_passed_over()) continue;
     if (line == dialect_.header) continue;
     if (size() != dialect_.width) trim_to(dialect_.width);
     if (size() != dialect_.width && dialect_.width > 0) {
@@ -167,37 +43,55 @@ bool Row::next() {
   return false;
 }
 
-bool Row::is_comment(std::string_view line) {
-  const std::string_view text = line.substr(past_padding(line, 0, kBlanks));
+bool Row::is_passed_over() const {
+  if (dialect_.empty_rows == EmptyRows::kSkip || size() != dialect_.width || trimmed(line_).empty()) return true;
+  if (dialect_.empty_rows == EmptyRows::kKeep) return false;
+  ask("the row is empty, in a file whose rows are known by their position",
+      {{"data.na=true", "it is a node whose values are missing"}, {"data.na=false", "it is no row"}});
+}
+
+bool Row::is_comment() {
+  std::string_view text = line_;
+  while (!text.empty() && is_blank(text[0])) text.remove_prefix(1);
   if (!is_marked(text)) return false;
   if (dialect_.marked == Marked::kComment) return true;
-  split(line, dialect_.delimiter);
+  split(line_, dialect_.delimiter, dialect_.grouping);
   trim_to(dialect_.width);
   if (dialect_.width > 0 && size() != dialect_.width) return true;
   if (dialect_.marked == Marked::kRow) return false;
   if (text.size() == 1 || text[1] == ' ' || text[1] == text[0]) return true;
-  refuse("{} may be a comment, or a row whose id starts with {}; set data.comments to true or false", quote(line),
-         text[0]);
+  ask(fmt::format("{} may be a comment, or a row whose id starts with {}", quote(line_), text[0]),
+      {{"data.comments=true", "such lines are comments"}, {"data.comments=false", "they are rows"}});
+}
+
+std::string_view Row::respelled(std::string_view id) const {
+  const std::optional<Index> whole = to_respelled_whole(id);
+  return whole ? id_ = std::to_string(*whole) : id;
+}
+
+std::optional<double> Row::unusual_number(std::string_view text, std::string_view what) const {
+  const Decimal decimal = dialect_.decimal;
+  const std::optional<double> by_point = to_number(text) ? to_number(text) : to_grouped_number(text, ',');
+  std::optional<double> by_comma = text.find('.') == kNone ? to_comma_number(text) : to_grouped_number(text, '.');
+  if (text.find_first_of(".,") == kNone || decimal == Decimal::kPoint) return by_point;
+  if (by_point && !by_comma && (decimal == Decimal::kComma || decimal == Decimal::kSeenComma)) {
+    refuse("{} {} has a decimal point, but the file has decimal commas", what, quote(text));
+  }
+  if (!by_point || !by_comma) return by_point ? by_point : by_comma;
+  const bool has_comma = text.find(',') != kNone;
+  if (decimal == Decimal::kComma || (has_comma && (decimal == Decimal::kSeenComma || dialect_.delimiter == ';')))
+    return by_comma;
+  ask(fmt::format("{} {} may have a decimal mark or a thousands separator", what, quote(text)),
+      {{"data.decimal=comma", fmt::format("it is {}", *by_comma)},
+       {"data.decimal=point", fmt::format("it is {}", *by_point)}});
 }
 
 float Row::number(std::string_view text, std::string_view what, std::string_view advice) const {
   if (text.size() == 1 && is_digit(text[0])) return static_cast<float>(text[0] - '0');
   std::optional<double> value = to_number(text);
-  if (value && dialect_.decimal == Decimal::kComma && text.find('.') != kNone) {
-    refuse("{} {} has a point, but the file has decimal commas; save it without thousands separators", what,
-           quote(text));
-  }
-  if (!value && dialect_.decimal != Decimal::kPoint) {
-    value = to_comma_number(text);
-    if (value && dialect_.decimal == Decimal::kEither && dialect_.delimiter != ';' && may_be_thousands(text)) {
-      refuse("{} {} may have a decimal comma or a thousands separator; set data.decimal=comma, or remove separators",
-             what, quote(text));
-    }
-  }
-  if (!value) {
-    const std::string word = lower_case(text);
-    if (word == "true" || word == "false") value = word == "true" ? 1 : 0;
-  }
+  if (!value || (dialect_.decimal != Decimal::kEither && dialect_.decimal != Decimal::kPoint))
+    value = unusual_number(text, what);
+  if (!value) value = to_truth(text);
   if (!value || !std::isfinite(static_cast<float>(*value))) {
     refuse("{} is {}, expected a finite number{}", what, quote(text), advice);
   }
@@ -205,10 +99,10 @@ float Row::number(std::string_view text, std::string_view what, std::string_view
 }
 
 double Row::time(std::string_view text) const {
-  std::optional<double> value = to_number(text);
-  if (!value) value = to_days(text);
+  const std::optional<double> value = to_time(text);
   if (!value || !std::isfinite(*value))
-    refuse("the time is {}, expected a number or a date such as 2024-03-01T12:30", quote(text));
+    refuse("the time is {}, expected a number or a date such as 2024-03-01T12:30; data.time=none ignores times",
+           quote(text));
   return *value;
 }
 
@@ -221,13 +115,14 @@ Index Row::whole_number(std::string_view text, std::string_view what, Range allo
 }
 
 void read_columns(Input& input, const Dialect& dialect, const std::vector<Index>& columns,
-                  const std::function<void(const Columns&)>& visit) {
+                  const std::function<void(const Columns&)>& visit, size_t ids) {
   const Columns none{std::vector<Strings>(columns.size()), {}};
   std::vector<Columns> pieces(input.pieces(), none);
   const auto parse = [&](const Block& block, int piece) {
     Columns rows = none;
     for (Row row(block, dialect); row.next();) {
-      for (size_t i = 0; i < columns.size(); ++i) rows.cells[i].push_back(row.id(columns[i]));
+      for (size_t i = 0; i < columns.size(); ++i)
+        rows.cells[i].push_back(i < ids ? row.id(columns[i]) : row[columns[i]]);
       rows.places.push_back(row.place());
     }
     pieces[piece] = std::move(rows);

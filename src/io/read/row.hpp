@@ -6,15 +6,25 @@
 #include <string_view>
 #include <vector>
 
+#include <utility>
 #include "core/error.hpp"
 #include "core/sparse.hpp"
+#include "io/read/doubt.hpp"
+#include "io/read/fields.hpp"
 #include "io/read/input.hpp"
 
 namespace krein::io {
 
-inline constexpr char kBlanks = ' ';  ///< as a delimiter: any run of spaces and tabs
+enum class Decimal : std::uint8_t {
+  kEither,     ///< a point, or a comma that cannot separate thousands
+  kDoubtful,   ///< the same, but a point that could separate thousands is asked about too
+  kSeenComma,  ///< the first rows have decimal commas
+  kPoint,      ///< as the settings say, so the other mark separates thousands
+  kComma
+};
 
-enum class Decimal : std::uint8_t { kEither, kPoint, kComma };
+/// What a line is that has delimiters and no values. It matters where rows are known by their position.
+enum class EmptyRows : std::uint8_t { kSkip, kKeep, kAsk };
 
 /// What a line is that starts with # or % and yet has the width of a row. Any other such line is a comment.
 enum class Marked : std::uint8_t { kComment, kRow, kAmbiguous };
@@ -28,46 +38,18 @@ struct Dialect {
   Index skipped_lines = 0;  ///< at the top of the first part: titles and the header
   std::string header;       ///< its line, which is passed over wherever it recurs
   std::string_view ragged_advice;
+  Grouping grouping = Grouping::kQuotes;
+  EmptyRows empty_rows = EmptyRows::kSkip;
+  bool quotes_span_lines = false;
+  bool numeric_ids = false;  ///< whether the id 2.0 is 2
+
+  /// Whether whatever `std::from_chars` reads between two delimiters is right.
+  bool has_plain_numbers() const {
+    return delimiter != kColons && (decimal == Decimal::kEither || decimal == Decimal::kPoint);
+  }
 };
-
-/// A number as `std::from_chars` reads it, or with a leading plus.
-std::optional<double> to_number(std::string_view text);
-std::optional<Index> to_whole_number(std::string_view text);
-
-/// The value of a number with a decimal comma.
-std::optional<double> to_comma_number(std::string_view text);
-
-/// Whether a number's comma could as well separate thousands, as in 1,234.
-bool may_be_thousands(std::string_view text);
-
-/// Days since 1970 of `2024-03-01`, which may go on as `T12:30`, `:05.5` and `Z` or `+01:00`.
-std::optional<double> to_days(std::string_view text);
-
-std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
 
 inline bool is_marked(std::string_view line) { return line.starts_with('#') || line.starts_with('%'); }
-
-/// Fields of a line, without padding or quotes. They point into the line or into this object.
-class Fields {
- public:
-  /// Returns false if a quote is left open. Between tabs or blanks such a quote is taken as part of the field.
-  bool split(std::string_view line, char delimiter);
-
-  Index size() const { return std::ssize(fields_); }
-  std::string_view operator[](Index column) const { return fields_[column]; }
-  auto begin() const { return fields_.begin(); }
-  auto end() const { return fields_.end(); }
-
-  /// Drops empty fields, or a comment, from the end, but keeps at least `width`.
-  void trim_to(Index width);
-
- private:
-  size_t add_quoted(std::string_view line, size_t at, char delimiter);
-
-  std::vector<std::string_view> fields_;
-  std::string unquoted_;
-};
 
 /// Walks the rows of a block, passing over blank lines, comments, titles and the header.
 class Row : public Fields {
@@ -80,16 +62,15 @@ class Row : public Fields {
   std::string_view ahead() const { return rest_; }
   void pass_line(size_t bytes) {
     rest_.remove_prefix(bytes);
-    ++place_.line;
+    place_.line += 1 + std::exchange(inner_breaks_, 0);
   }
 
   Place place() const { return place_; }
 
-  /// Fails if it is empty.
+  /// Fails if it is empty. Under `numeric_ids` it lasts until the next call.
   std::string_view id(Index column) const {
-    if ((*this)[column].empty())
-      refuse("column {} is empty; leave out a row that has nothing there, such as a root's", column + 1);
-    return (*this)[column];
+    if ((*this)[column].empty()) refuse("column {} is empty, expected an id", column + 1);
+    return dialect_.numeric_ids ? respelled((*this)[column]) : (*this)[column];
   }
 
   /// A finite number, or a failure that says `what` it is and ends with `advice`.
@@ -106,12 +87,23 @@ class Row : public Fields {
     fail("{}:{}: {}", file_, place_.line, fmt::format(message, std::forward<Args>(args)...));
   }
 
+  /// As `io::ask`, with this row.
+  [[noreturn]] void ask(std::string_view doubt, const std::vector<Reading>& readings) const {
+    io::ask(fmt::format("{}:{}", file_, place_.line), doubt, line_, readings);
+  }
+
  private:
-  bool is_comment(std::string_view line);
+  bool is_comment();
+  bool is_passed_over() const;
+  std::string_view respelled(std::string_view id) const;
+  std::optional<double> unusual_number(std::string_view text, std::string_view what) const;
 
   const Dialect& dialect_;
   std::string_view file_;
   std::string_view rest_;
+  std::string_view line_;
+  Index inner_breaks_ = 0;  ///< within the quotes of this row
+  mutable std::string id_;
   Place place_;
   const char* first_nul_;
 };
@@ -122,8 +114,9 @@ struct Columns {
   std::vector<Place> places;
 };
 
-/// Collective: calls `visit` on all ranks with each round's rows, in the order of the file. No cell may be empty.
+/// Collective: calls `visit` on all ranks with each round's rows, in the order of the file. The first `ids` columns
+/// hold ids.
 void read_columns(Input& input, const Dialect& dialect, const std::vector<Index>& columns,
-                  const std::function<void(const Columns&)>& visit);
+                  const std::function<void(const Columns&)>& visit, size_t ids = 2);
 
 }  // namespace krein::io

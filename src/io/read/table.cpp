@@ -1,255 +1,230 @@
 #include "io/read/table.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 namespace krein::io {
 namespace {
 
-constexpr size_t kSampleRows = 200;
-constexpr size_t kSampleBytes = size_t{1} << 18U;  ///< wide rows are sampled fewer
-constexpr Index kMaxTitleRows = 8;
-
-struct Line {
-  std::string_view text;
-  Index number;
-};
-
-struct Delimiter {
-  char letter;
-  std::string_view name;
-};
-/// In the order in which they are tried: each is likelier within a field than the one before.
-constexpr std::array<Delimiter, 5> kDelimiters{
-    {{'\t', "tab"}, {';', "semicolon"}, {',', "comma"}, {'|', "bar"}, {kBlanks, "space"}}};
-
-bool is_numeric(std::string_view text) { return to_number(text) || to_comma_number(text); }
-
-std::vector<Line> sample_of(const Input& input, bool comments) {
-  std::string_view rest = input.head();
-  if (!input.head_is_all() && rest.find('\n') != std::string_view::npos) rest = rest.substr(0, rest.rfind('\n'));
-  std::vector<Line> lines;
-  size_t bytes = 0;
-  for (Index number = 1; !rest.empty() && lines.size() < kSampleRows; ++number) {
-    std::string_view text = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
-    if (std::ssize(text) >= kMaxLineBytes) {
-      fail("{}: the line is longer than the limit of {} bytes", input.where({0, number}), kMaxLineBytes);
-    }
-    while (text.ends_with('\r')) text.remove_suffix(1);
-    if (text.find_first_not_of(" \t,;\"") == std::string_view::npos || (comments && is_marked(trimmed(text)))) continue;
-    lines.push_back({text, number});
-    if ((bytes += text.size()) > kSampleBytes && lines.size() > kMaxTitleRows) break;
-  }
-  return lines;
-}
-
-/// Whether a field is really several numbers between blanks, as the first of `1 2 0,5` is when cut at commas.
-bool hides_columns(std::string_view field, bool may_have_id) {
-  Fields words;
-  words.split(field, kBlanks);
-  const bool has_id = may_have_id && words.size() > 2;
-  return words.size() > 1 && std::all_of(words.begin() + (has_id ? words.size() - 2 : 0), words.end(), is_numeric);
-}
-
-bool may_be_decimal(std::string_view after_comma) { return is_numeric(after_comma.substr(0, 1)); }
-
-/// A delimiter fits if it splits most rows, and hides no columns.
-char choose_delimiter(const std::vector<Line>& lines, const TableKind& kind) {
-  if (kind.delimiter.is_set()) return std::ranges::find(kDelimiters, *kind.delimiter, &Delimiter::name)->letter;
-  Fields fields;
-  for (const Delimiter& delimiter : kDelimiters) {
-    const char letter = delimiter.letter;
-    size_t votes = 0;  // two for a row, and a third for the last, which is the least likely to be a title
-    bool hides = false;
-    for (const Line& line : lines) {
-      fields.split(line.text, letter);
-      const bool splits = fields.size() > 1 && (letter != kBlanks || !kind.one_column || is_numeric(fields[0]));
-      if (splits) votes += &line == &lines.back() ? 3 : 2;
-      const bool may_have_id = splits && letter == ',' && may_be_decimal(fields[1]);
-      for (const std::string_view field : fields) hides = hides || hides_columns(field, may_have_id);
-    }
-    if (votes > lines.size() && (!hides || letter == kBlanks)) return letter;
-  }
-  return kind.one_column ? '\t' : kBlanks;
-}
-
 /// The commonest; of equals, the one that comes first below a possible title.
-Index usual_width(const std::vector<Table::Cells>& rows) {
+Index usual_width(const std::vector<Cells>& rows) {
   std::map<size_t, Index> counts;
-  for (const Table::Cells& row : rows) ++counts[row.size()];
+  for (const Cells& row : rows) ++counts[row.size()];
   size_t best = 0;
-  for (const Table::Cells& row : rows) {
+  for (const Cells& row : rows) {
     if (best < 2 || (row.size() > 1 && counts[row.size()] > counts[best])) best = std::max<size_t>(row.size(), 1);
   }
   return static_cast<Index>(best);
 }
 
-bool has_usual_names(const Table::Cells& row, const TableKind& kind) {
-  const auto has = [&](Usual usual) {
-    return std::ranges::any_of(row, [&](const std::string& cell) { return is_usual(cell, usual); });
-  };
+bool is_text(const Cells& row) {
+  return std::ranges::none_of(row, [](const std::string& cell) { return is_numeric(cell) || is_na(cell); });
+}
+
+bool has_usual_names(const Cells& row, const TableKind& kind) {
   for (const std::string& name : listed(kind.named_columns)) {
-    const auto same = [&](const std::string& cell) { return lower_case(cell) == lower_case(name); };
-    if (!is_numeric(name) && std::ranges::any_of(row, same)) return true;
+    if (!name.empty() && !is_numeric(name) && find_named(row, name)) return true;
   }
   // pandas leaves its index unnamed, and numbers the columns that have no names.
   const bool numbered =
-      row.size() > 2 && (counts_up(std::span(row).subspan(1), 0) || counts_up(std::span(row).subspan(1), 1));
+      row.size() > (kind.of_pairs ? 2 : 1) &&
+      (counts_up(std::span(row).subspan(1), 0) || (row.size() > 2 && counts_up(std::span(row).subspan(1), 1)));
   if (numbered && (row[0].empty() || (!kind.of_pairs && is_usual(row[0], Usual::kId)))) return true;
-  if (kind.of_pairs) return has(Usual::kSource) && has(Usual::kTarget);
-  return (has(Usual::kId) || (row.size() > 1 && row[0].empty())) && std::ranges::none_of(row, is_numeric);
+  if (row.size() > (kind.of_pairs ? 2 : 1) && is_frame_index(row[0]) && is_text(row)) return true;
+  if (kind.of_pairs) return find_ends(row).has_value();
+  return is_text(row) && (find_usual(row, Usual::kId) || ends_with_id(row[0]));
 }
 
-/// Whether the row starts as an edge does, with an id that later rows have too.
-bool recurs_below(const std::vector<Table::Cells>& rows, Index row) {
-  return std::any_of(rows.begin() + row + 1, rows.end(), [&](const Table::Cells& below) {
-    return below != rows[row] && !rows[row][0].empty() && std::ranges::count(below, rows[row][0]) > 0;
+/// Whether later rows have this cell of a row too.
+bool recurs_below(const std::vector<Cells>& rows, Index row, Index column) {
+  return std::any_of(rows.begin() + row + 1, rows.end(), [&](const Cells& below) {
+    return below != rows[row] && !rows[row][column].empty() && std::ranges::count(below, rows[row][column]) > 0;
   });
 }
 
-bool above_numbers(const std::vector<Table::Cells>& rows, Index row, Index column) {
-  const auto has_number = [&](const Table::Cells& cells) {
-    return column < std::ssize(cells) && is_numeric(cells[column]);
-  };
-  return row + 1 < std::ssize(rows) && std::all_of(rows.begin() + row + 1, rows.end(), has_number);
+bool above_numbers(const std::vector<Cells>& rows, Index row, Index column) {
+  Index numbers = 0;
+  for (const Cells& cells : std::span(rows).subspan(row + 1)) {
+    if (column >= std::ssize(cells) || is_no_number(cells[column])) continue;
+    if (!is_numeric(cells[column]) && !to_days(cells[column])) return false;
+    ++numbers;
+  }
+  return numbers > 0;
 }
 
 /// For a row that is all text. Ragged rows share only their first column.
-bool is_text_above_numbers(const std::vector<Table::Cells>& rows, Index row, bool ragged) {
+bool is_text_above_numbers(const std::vector<Cells>& rows, Index row, bool ragged) {
   for (Index column = 0; column < (ragged ? 1 : std::ssize(rows[row])); ++column) {
-    if (above_numbers(rows, row, column)) return !recurs_below(rows, row);
+    if (above_numbers(rows, row, column) && !to_days(rows[row][column])) return !recurs_below(rows, row, 0);
   }
   return false;
 }
 
-/// Whether names such as node1 stand above ids such as node7.
-bool is_numbered_like_next(const std::vector<Table::Cells>& rows, Index row) {
-  const auto stem = [](std::string_view cell) { return cell.substr(0, cell.find_last_not_of("0123456789") + 1); };
-  const std::string& name = rows[row][0];
-  return row + 1 < std::ssize(rows) && stem(name) != name && !stem(name).empty() &&
-         stem(rows[row + 1][0]) == stem(name);
-}
-
-Decimal choose_decimal(const std::vector<Table::Cells>& rows, char delimiter, const Auto<std::string>& setting) {
-  if (setting.is_set()) return *setting == "comma" ? Decimal::kComma : Decimal::kPoint;
-  for (const Table::Cells& row : rows) {
-    for (size_t column = 1; column < row.size(); ++column) {
-      if (to_comma_number(row[column]) && (delimiter == ';' || !may_be_thousands(row[column]))) return Decimal::kComma;
-    }
-  }
-  return Decimal::kEither;
+/// Whether usual names could be ids: node1 stands above node7, or both occur below.
+bool may_be_edge(const std::vector<Cells>& rows, Index row) {
+  if (row + 1 == std::ssize(rows) || rows[row].size() < 2) return false;
+  return is_numbered_alike(rows[row][0], rows[row + 1][0]) ||
+         (recurs_below(rows, row, 0) && recurs_below(rows, row, 1) && !rows[row][0].empty());
 }
 
 }  // namespace
 
 Table::Table(const Input& input, const DataSettings& settings, const TableKind& kind) : name_(input.name()) {
   require_text(input);
-  const bool comments = !settings.comments.is_set() || *settings.comments;
-  const std::vector<Line> lines = sample_of(input, comments);
-  dialect.delimiter = choose_delimiter(lines, kind);
+  const bool comments = !settings.comments.is(false);
+  std::vector<Line> lines = first_lines(input, comments);
+  dialect.quotes_span_lines = input.quotes_span_lines();
+  dialect.numeric_ids = settings.numeric_ids.is(true);
+  choose_delimiter(lines, kind, dialect);
   Fields fields;
   for (const Line& line : lines) {
-    fields.split(line.text, dialect.delimiter);
+    if (sample.size() < 4) (first_rows_ += line.text) += '\n';
+    fields.split(line.text, dialect.delimiter, dialect.grouping);
     fields.trim_to(0);
     if (fields.size() == 0) continue;
     // Parts that were joined end to end repeat their header.
     if (!sample.empty() && line.text == lines.front().text && std::ranges::none_of(fields, is_numeric)) continue;
     sample.emplace_back(fields.begin(), fields.end());
-    sample_lines.push_back(line.number);
+    sample_lines.push_back(line);
   }
   if (!kind.ragged) dialect.width = usual_width(sample);
-  find_header(kind);
-  if (!names.empty()) {
-    dialect.header = std::ranges::find(lines, dialect.skipped_lines, &Line::number)->text;
-    if (!kind.ragged) dialect.width = std::max(dialect.width, std::ssize(names));
+  if (comments && !kind.ragged && !kind.header.is(false)) find_marked_header(input, kind);
+  if (names.empty()) find_header(kind);
+  if (!names.empty() && !kind.ragged) {
+    dialect.width = std::max(dialect.width, std::ssize(names));
     // R's write.table gives the column of row names no name.
-    if (!kind.ragged && std::ssize(names) + 1 == dialect.width && (!kind.of_pairs || dialect.header[0] == '"')) {
+    if (std::ssize(names) + 1 == dialect.width && (!kind.of_pairs || dialect.header[0] == '"'))
       names.insert(names.begin(), "");
-    }
   }
   dialect.decimal = choose_decimal(sample, dialect.delimiter, settings.decimal);
   if (!comments) dialect.marked = Marked::kRow;
-  if (settings.comments.is_set() || numeric_share(0) == 1) return;
+  if (settings.comments.is_set() || all_in(0, is_numeric)) return;
 
-  // Text ids may be hashtags. Down to a header or NetworkX's date, marked lines at the top are comments all the same.
+  // Text ids may be hashtags. Down to NetworkX's date, marked lines at the top are comments all the same.
   dialect.marked = Marked::kAmbiguous;
-  for (const Line& line : sample_of(input, false)) {
+  for (const Line& line : first_lines(input, false)) {
     if (!is_marked(trimmed(line.text))) break;
-    fields.split(line.text, dialect.delimiter);
-    if (line.text.starts_with("# GMT ") || has_usual_names({fields.begin(), fields.end()}, kind)) {
-      dialect.skipped_lines = std::max(dialect.skipped_lines, line.number);
-    }
+    if (line.text.starts_with("# GMT ")) dialect.skipped_lines = std::max(dialect.skipped_lines, line.number);
   }
+}
+
+/// A comment above the rows is their header if it has as many cells, and names that are known.
+void Table::find_marked_header(const Input& input, const TableKind& kind) {
+  if (sample.empty() || has_usual_names(sample[0], kind)) return;
+  Fields fields;
+  for (const Line& line : first_lines(input, false)) {
+    const std::string_view text = trimmed(line.text);
+    if (!is_marked(text)) break;
+    fields.split(text.substr(std::min(text.find_first_not_of("#% "), text.size())), dialect.delimiter);
+    fields.trim_to(0);
+    const Cells cells(fields.begin(), fields.end());
+    if (std::ssize(cells) != dialect.width || cells.empty() || !is_text(cells)) continue;
+    const auto is_known = [](const std::string& cell) {
+      return is_usual(cell, Usual::kWeight) || is_usual(cell, Usual::kTime) || is_usual(cell, Usual::kType) ||
+             is_usual(cell, Usual::kDistance);
+    };
+    const bool names_a_third = kind.of_pairs && cells.size() > 2 && !is_known(cells[0]) && is_known(cells.back());
+    // Between blanks a comment is mostly prose, so there the first word must be a name.
+    const std::optional<Ends> ends = find_ends(cells);
+    const bool leads =
+        dialect.delimiter != kBlanks || (kind.of_pairs ? !ends || ends->source == 0 : is_usual(cells[0], Usual::kId));
+    if (!leads || !(names_a_third || has_usual_names(cells, kind))) continue;
+    names = cells;
+    dialect.header = line.text;
+    dialect.skipped_lines = line.number;
+  }
+  // A row that is a header by itself says more.
+  if (!names.empty() && is_text(sample[0]) && is_text_above_numbers(sample, 0, false)) names.clear();
 }
 
 void Table::find_header(const TableKind& kind) {
   const Index candidates = std::min(std::ssize(sample), kMaxTitleRows);
-  const auto is_text = [&](Index row) { return std::ranges::none_of(sample[row], is_numeric); };
   const auto fits = [&](Index row) { return kind.ragged || std::ssize(sample[row]) == dialect.width; };
-  const auto skip_through = [&](Index row, bool is_header) {
-    if (is_header) names = sample[row];
-    for (Index i = 0; i <= row; ++i) skip_first_row();
+  const auto take = [&](Index row) {
+    for (Index i = 0; i < row; ++i) skip_first_row();
+    take_header();
   };
-  const bool refused = kind.header.is_set() && !*kind.header;
 
   // What stands above a header is a title, unless it could be a row.
-  for (Index row = 0; row < candidates && !refused; ++row) {
-    const bool wide_enough = std::ssize(sample[row]) + 1 >= dialect.width;
-    if (has_usual_names(sample[row], kind) && wide_enough) {
-      if (kind.of_pairs && !kind.header.is_set() && is_numbered_like_next(sample, row)) {
-        fail("{}:{}: the row may be a header or an edge; set data.header to true or false", name_, sample_lines[row]);
+  for (Index row = 0; row < candidates && !kind.header.is(false); ++row) {
+    const Cells& cells = sample[row];
+    if (has_usual_names(cells, kind) && std::ssize(cells) + 1 >= dialect.width) {
+      if (kind.of_pairs && !kind.header.is_set() && !is_frame_index(cells[0]) && may_be_edge(sample, row) &&
+          std::ssize(cells) < 4) {
+        ask("the first row may be a header or an edge", header_readings("data.header"));
       }
-      return skip_through(row, true);
+      return take(row);
     }
-    if (fits(row) && is_text(row) && (kind.header.is_set() || is_text_above_numbers(sample, row, kind.ragged))) {
-      return skip_through(row, true);
-    }
-    const bool set_apart = row + 1 < candidates && sample_lines[row + 1] > sample_lines[row] + 1;
-    const bool over_numbers = is_text(row) && above_numbers(sample, std::min(row + 1, candidates - 1), 0);
-    const bool is_full = std::ranges::count(sample[row], "") == 0;
-    if (std::ranges::all_of(sample[row], is_numeric) || (fits(row) && is_full && !set_apart && !over_numbers)) break;
+    if (fits(row) && is_text(cells) && (kind.header.is_set() || is_text_above_numbers(sample, row, kind.ragged)))
+      return take(row);
+    const bool set_apart = row + 1 < candidates && sample_lines[row + 1].number > sample_lines[row].number + 1;
+    const bool over_numbers = is_text(cells) && above_numbers(sample, std::min(row + 1, candidates - 1), 0);
+    const bool is_full = std::ranges::count(cells, "") == 0;
+    if (std::ranges::all_of(cells, is_numeric) || (fits(row) && is_full && !set_apart && !over_numbers)) break;
   }
-  if (kind.header.is_set() && *kind.header && !sample.empty()) return skip_through(0, true);
+  if (sample.empty()) return;
+  if (kind.header.is(true)) return take(0);
+
+  // pandas numbers the columns that have no names. Above ids that are all words, that is no row.
+  const auto starts_with_word = [](const Cells& row) { return !is_numeric(row[0]) && !is_no_number(row[0]); };
+  if (!kind.header.is_set() && !kind.ragged && sample.size() > 1 && sample[0].size() > 1 && counts_up(sample[0], 0) &&
+      dialect.delimiter != kBlanks && std::all_of(sample.begin() + 1, sample.end(), starts_with_word)) {
+    return take(0);
+  }
 
   // Without a header, only words above numeric ids can be told from a ragged row.
   for (Index row = 0; row < candidates && !fits(row) && !is_numeric(sample[row][0]); ++row) {
-    if (above_numbers(sample, row, 0)) return skip_through(row, false);
+    if (!above_numbers(sample, row, 0)) continue;
+    for (Index i = 0; i <= row; ++i) skip_first_row();
+    return;
   }
 }
 
-void Table::skip_first_row() {
-  dialect.skipped_lines = sample_lines.front();
-  sample.erase(sample.begin());
-  sample_lines.erase(sample_lines.begin());
+void Table::take_header() {
+  names = sample.front();
+  // Numbers could recur as a row.
+  dialect.header = counts_up(names, 0) ? "\n" : sample_lines.front().text;
+  skip_first_row();
 }
 
-std::optional<Index> Table::find(Usual kind) const {
-  const auto found = std::ranges::find_if(names, [&](const std::string& name) { return is_usual(name, kind); });
-  return found == names.end() ? std::nullopt : std::optional(found - names.begin());
+void Table::skip_first_row() {
+  dialect.skipped_lines = sample_lines.front().number;
+  sample.erase(sample.begin());
+  sample_lines.erase(sample_lines.begin());
 }
 
 std::vector<Index> Table::select(std::string_view key, std::string_view list) const {
   return select_columns(key, list, name_, names, dialect.width);
 }
 
-double Table::numeric_share(Index column) const {
-  const auto numeric = [&](const Cells& row) { return column < std::ssize(row) && is_numeric(row[column]); };
-  return sample.empty() ? 1 : static_cast<double>(std::ranges::count_if(sample, numeric)) / double(sample.size());
+Index Table::select_one(std::string_view key, std::string_view name) const {
+  const std::vector<Index> columns = select(key, name);
+  if (columns.size() != 1) fail("{} is {}, expected one column", key, quote(name));
+  return columns.front();
+}
+
+Cells Table::column(Index column) const {
+  Cells cells;
+  for (const Cells& row : sample) {
+    if (column < std::ssize(row) && !is_no_number(row[column])) cells.push_back(row[column]);
+  }
+  return cells;
+}
+
+void Table::ask(std::string_view doubt, const std::vector<Reading>& readings) const {
+  io::ask(name_, doubt, first_rows_, readings);
 }
 
 std::string Table::describe() const {
-  return fmt::format("{}-separated{}{}", std::ranges::find(kDelimiters, dialect.delimiter, &Delimiter::letter)->name,
-                     dialect.decimal == Decimal::kComma ? ", decimal commas" : "",
+  const bool commas = dialect.decimal == Decimal::kComma || dialect.decimal == Decimal::kSeenComma;
+  return fmt::format("{}-separated{}{}", delimiter_name(dialect.delimiter), commas ? ", decimal commas" : "",
                      !names.empty()              ? fmt::format(", header on line {}", dialect.skipped_lines)
                      : dialect.skipped_lines > 0 ? fmt::format(", rows below line {}", dialect.skipped_lines)
                                                  : "");
 }
 
 std::string Table::describe(Index column) const {
-  const bool named = column < std::ssize(names) && !names[column].empty();
-  return named ? quote(names[column]) : fmt::format("column {}", column + 1);
+  return name_of(column).empty() ? fmt::format("column {}", column + 1) : quote(names[column]);
 }
 
 std::string Table::describe_columns() const { return columns_in_words(names, dialect.width); }

@@ -5,44 +5,45 @@
 #include <vector>
 
 #include "io/read/column_names.hpp"
-#include "io/read/row.hpp"
+#include "io/read/dialect.hpp"
 
 namespace krein::io {
-
-/// What is known of a table before looking at it.
-struct TableKind {
-  Auto<bool> header;
-  Auto<std::string> delimiter;
-  std::string named_columns;  ///< as a setting lists them; a row that holds these names is a header
-  bool of_pairs = false;      ///< whether its usual names are those of edges, or those of a row for each node
-  bool ragged = false;
-  bool one_column = false;  ///< whether a single column will do, so that spaces may be part of an id
-};
 
 /// The shape of delimited text, as worked out from its first rows. Every rank sees the same rows, and so decides, or
 /// fails, alike.
 class Table {
  public:
-  using Cells = std::vector<std::string>;
-
   Table(const Input& input, const DataSettings& settings, const TableKind& kind);
 
   Dialect dialect;
   Cells names;                ///< the header; empty without one
-  std::vector<Cells> sample;  ///< the first rows below it
-  std::vector<Index> sample_lines;
+  std::vector<Cells> sample;  ///< the first rows below it, without empty cells at their ends
+  std::vector<Line> sample_lines;
 
-  /// The first column with a usual name of this kind.
-  std::optional<Index> find(Usual kind) const;
+  std::optional<Index> find(Usual kind) const { return find_usual(names, kind); }
+  std::string name_of(Index column) const { return column < std::ssize(names) ? names[column] : ""; }
+  bool is_index(Index column) const { return column < std::ssize(names) && is_frame_index(names[column]); }
 
   /// As `select_columns`.
   std::vector<Index> select(std::string_view key, std::string_view list) const;
+  Index select_one(std::string_view key, std::string_view name) const;
 
-  /// The share of the sampled rows that have a number in this column.
-  double numeric_share(Index column) const;
+  /// The sampled cells of a column, without those that are empty or say that they are missing.
+  Cells column(Index column) const;
 
-  /// Takes the first sampled row as a line to pass over.
+  /// Whether all of those pass a test.
+  template <class Test>
+  bool all_in(Index column, const Test& test) const {
+    return std::ranges::all_of(this->column(column),
+                               [&](const std::string& cell) { return static_cast<bool>(test(cell)); });
+  }
+
+  /// Takes the first sampled row as the header, or as a line to pass over.
+  void take_header();
   void skip_first_row();
+
+  /// As `io::ask`, with the first rows.
+  [[noreturn]] void ask(std::string_view doubt, const std::vector<Reading>& readings) const;
 
   std::string describe() const;  ///< "tab-separated, with a header"
   std::string describe(Index column) const;
@@ -50,8 +51,10 @@ class Table {
 
  private:
   void find_header(const TableKind& kind);
+  void find_marked_header(const Input& input, const TableKind& kind);
 
   std::string name_;
+  std::string first_rows_;
 };
 
 /// Fails, saying what it is and what to do, if the input is not text in UTF-8 or another superset of ASCII.

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "io/read/table.hpp"
+
+namespace krein::io {
+
+/// What the columns of a table of edges hold, by the settings, by what the file states, or by their order.
+struct EdgeColumns {
+  Index source = 0;
+  Index target = 1;
+  std::optional<Index> weight;
+  std::optional<Index> time;
+  std::optional<Index> direction;  ///< Gephi's `Type`
+  bool has_attributes = false;     ///< NetworkX's `{'weight': 2}` after the pair
+  bool says_directed = false;
+  bool says_bipartite = false;
+};
+
+/// The table as one of edges, at least two columns wide.
+Table edge_table(const Input& input, const DataSettings& data);
+
+/// Asks where several choices are plausible.
+EdgeColumns choose_edge_columns(const Input& input, const Table& table, const DataSettings& data);
+
+/// Whether a cell says `Directed` or `Undirected`, and which.
+std::optional<bool> to_direction(std::string_view cell);
+
+}  // namespace krein::io

@@ -1,0 +1,131 @@
+// An adjacency matrix as delimited text, with or without the names of its rows and columns.
+#include <algorithm>
+
+#include "io/read/edge_columns.hpp"
+#include "io/read/formats.hpp"
+
+namespace krein::io {
+namespace {
+
+/// The names of the columns, and whether each row starts with its own. The header that was found may be none at all.
+struct Margins {
+  Cells columns;
+  bool names_rows = false;
+  std::span<const Cells> rows;
+};
+
+Margins margins_of(const Table& table) {
+  Margins margins{table.names, false, table.sample};
+  // Names above names, or pandas's numbers above one row too many.
+  if (table.names.empty() && table.sample.size() > 1 && table.sample[0].size() > 1 &&
+      (!is_numeric(table.sample[0].back()) || (table.sample[0].size() > 3 && counts_up(table.sample[0], 0)))) {
+    margins = {table.sample[0], false, margins.rows.subspan(1)};
+  }
+  if (margins.rows.empty() || margins.rows[0].empty()) return margins;
+  const Cells& first = margins.rows[0];
+  const bool lacks_corner = !margins.columns.empty() && first.size() > margins.columns.size();
+  margins.names_rows =
+      lacks_corner || !is_numeric(first[0]) || (!margins.columns.empty() && is_frame_index(margins.columns[0]));
+  if (margins.names_rows && !lacks_corner && !margins.columns.empty()) margins.columns.erase(margins.columns.begin());
+  return margins;
+}
+
+/// One thread's rows.
+struct Piece {
+  Strings names;
+  SparseRows rows;
+};
+
+}  // namespace
+
+bool is_matrix(const Input& input, const Table& table) {
+  const auto [columns, names_rows, rows] = margins_of(table);
+  const size_t skipped = names_rows ? 1 : 0;
+  const size_t size = table.dialect.width - skipped;
+  const bool has_all = input.head_is_all() && rows.size() < 100 && table.dialect.width < 100;
+  if (size < 3 || rows.empty() || rows.size() > size || (has_all ? rows.size() != size : size < 9) ||
+      find_ends(table.names))
+    return false;
+  const auto cell = [&, rows = rows](size_t i, size_t j) {
+    return skipped + j < rows[i].size() ? std::string_view(rows[i][skipped + j]) : "";
+  };
+  bool is_symmetric = true;
+  bool is_hollow = true;
+  bool is_binary = true;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (names_rows && (columns.size() != size || !find_named(columns, rows[i][0]))) return false;
+    for (size_t j = 0; j < rows.size(); ++j) {
+      if (!is_numeric(cell(i, j)) && !is_no_number(cell(i, j))) return false;
+      is_symmetric = is_symmetric && cell(i, j) == cell(j, i) && cell(i, i) == cell(j, j);
+      is_binary = is_binary && (to_number(cell(i, j)) == 0 || to_number(cell(i, j)) == 1);
+    }
+    is_hollow = is_hollow && to_number(cell(i, i)) == 0;
+  }
+  if (names_rows && !is_numeric(columns[0])) {
+    // Otherwise a row's name and a column's would be two nodes.
+    return std::ranges::all_of(
+        rows, [&, &columns = columns](const Cells& row) { return std::ranges::count(columns, row[0]) == 1; });
+  }
+  if (size > 3) return is_symmetric || is_hollow || is_binary || names_rows || size > 8;
+  // Three rows of three could be three weighted edges, but of zeros and ones they would be loops and repeats.
+  if (is_binary || (!is_symmetric && !is_hollow)) return is_binary;
+  table.ask("these may be three edges or a matrix",
+            {{"data.format=matrix", "an adjacency matrix"}, {"data.format=table", "a row for each edge"}});
+}
+
+void read_matrix(EdgeFile& file) {
+  Table table = edge_table(file.input, file.data);
+  table.dialect.ragged_advice = {};
+  const Margins margins = margins_of(table);
+  const Index skipped = margins.names_rows ? 1 : 0;
+  if (margins.rows.size() < table.sample.size()) table.take_header();
+  if (!table.sample.empty()) table.dialect.width = std::max(table.dialect.width, std::ssize(table.sample[0]));
+  if (table.dialect.marked == Marked::kAmbiguous && margins.names_rows) table.dialect.marked = Marked::kRow;
+  const Index width = table.dialect.width - skipped;
+  Cells columns = margins.columns;
+  for (Index i = 0; margins.columns.empty() && i < width; ++i) columns.push_back(std::to_string(i));
+  if (std::ssize(columns) != width || std::ranges::count(columns, "") > 0)
+    fail("{} lacks a name for some column of its matrix", file.input.name());
+  file.description = "adjacency matrix, " + table.describe();
+
+  const Comm& comm = file.input.comm();
+  std::vector<Piece> pieces(file.input.pieces());
+  const auto parse = [&](const Block& block, int index) {
+    Piece piece;
+    for (Row row(block, table.dialect); row.next(); piece.rows.end_row()) {
+      if (margins.names_rows) piece.names.push_back(row.id(0));
+      for (Index i = 0; i < width; ++i) {
+        const std::string_view cell = row[skipped + i];
+        if (cell == "0" ? !file.signed_weights : is_no_number(cell)) continue;
+        const float value = file.ignores_weights() ? row.number(cell, "the value") : file.weight(row, cell);
+        if (value != 0 || file.signed_weights) piece.rows.add(static_cast<Node>(i), value);
+      }
+    }
+    pieces[index] = std::move(piece);
+  };
+  Index height = 0;
+  EdgeBatch batch;
+  const auto gather = [&] {
+    Index mine = 0;
+    for (const Piece& piece : pieces) mine += piece.rows.rows();
+    const std::vector<Index> offsets = comm.offsets(mine);
+    Index position = std::exchange(height, height + offsets.back()) + offsets[comm.rank()];
+    for (const auto& [names, rows] : pieces) {
+      for (Index row = 0; row < rows.rows(); ++row, ++position) {
+        const bool as_column = !file.bipartite && position < width;
+        const std::string source =
+            margins.names_rows ? std::string(names[row]) : (as_column ? columns[position] : std::to_string(position));
+        batch.nodes.add(source, Side::kSource);
+        for (const Node column : rows.row(row)) file.add_edge<std::string_view>(batch, source, columns[column]);
+      }
+      if (!file.ignores_weights()) batch.weights = rows.values;
+      file.collect(batch);
+    }
+  };
+  file.input.read_text(parse, gather, Order::kOfFile);
+  file.require_square(height, width);
+  for (const std::string& name : columns) batch.nodes.add(name, file.target_side());
+  file.collect(batch);
+}
+
+}  // namespace krein::io
