@@ -5,12 +5,16 @@
 
 namespace krein {
 
+class Sketch;
+
 /// The encoder's outputs for this rank's nodes, with what it takes to score them.
 struct Embedding {
   const Similarity& similarity;
   const Partition& partition;
   View<const float> source;
   View<const float> target;  ///< the same rows, unless the model has context vectors
+
+  Sketch* sketch = nullptr;  ///< of the targets, if they will not change and may be searched often
 
   Index first_node() const { return partition.owned().begin; }
 };

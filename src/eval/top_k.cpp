@@ -2,6 +2,7 @@
 
 #include "comm/route.hpp"
 #include "eval/scan.hpp"
+#include "eval/sketch.hpp"
 #include "kernel/gemm.hpp"
 #include "kernel/select.hpp"
 
@@ -159,6 +160,12 @@ class Searcher {
 }  // namespace
 
 void top_k(const Comm& comm, const Embedding& embedding, const Search& search, const Found& found) {
+  if (auto few =
+          embedding.sketch != nullptr && comm.is_alone() ? embedding.sketch->narrow(embedding, search) : std::nullopt) {
+    Embedding plain = embedding;
+    plain.sketch = nullptr;
+    return top_k(comm, plain, {search.queries, search.excluded, std::move(*few), search.k}, found);
+  }
   const Index k = std::max<Index>(1, std::min(search.k, comm.sum<Index>(std::ssize(search.candidates))));
   const Partition queries(comm, search.queries.rows);
   with_lift(embedding.similarity, [&]<class Real>(const Lift<Real>& lift) {

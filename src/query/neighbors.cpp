@@ -106,6 +106,7 @@ class Neighbors {
 
   /// How these outputs are compared: by the model, or by the cosine of their vectors.
   Embedding embedding(const Partition& partition, View<const float> outputs) const {
+    if (!cosine_ && outputs.data == model_.outputs.data) return model_.embedding();
     if (!cosine_) return model_.embedding(partition, outputs);
     const View<const float> vectors = outputs.columns({0, cosine_->shape.width});
     return {*cosine_, partition, vectors, vectors};

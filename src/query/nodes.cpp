@@ -14,6 +14,9 @@ Range nodes_on(const Nodes& nodes, io::Side side) {
 
 Buffer<Node> require_on_side(const Served& served, const Ids& ids, io::Side side, std::string_view origin) {
   const Nodes& nodes = served.model.nodes;
+  if (!nodes.bipartite() || side != io::Side::kEither) {
+    if (auto found = served.find_quickly(ids, nodes_on(nodes, side))) return std::move(*found);
+  }
   const Strings names = to_strings(ids);
   if (!nodes.bipartite() || side == io::Side::kEither) return io::require_nodes(served.comm, nodes, names, origin);
   Strings bare;

@@ -2,6 +2,7 @@
 
 #include "config/config.hpp"
 #include "core/error.hpp"
+#include "eval/sketch.hpp"
 #include "io/file.hpp"
 #include "io/graph_file.hpp"
 #include "run/export.hpp"
@@ -9,6 +10,33 @@
 #include "run/manifest.hpp"
 
 namespace krein::query {
+
+namespace {
+
+Model with_sketch(Model model) {
+  model.sketch = std::make_shared<Sketch>();
+  return model;
+}
+
+}  // namespace
+
+Served::Served(Comm ranks, Model trained, Path its_folder, DataSettings for_lists, std::optional<KnownGraph> graph)
+    : comm(std::move(ranks)),
+      model(with_sketch(std::move(trained))),
+      folder(std::move(its_folder)),
+      lists(std::move(for_lists)),
+      graph_(std::move(graph)) {}
+
+std::optional<Buffer<Node>> Served::find_quickly(const Ids& ids, Range among) const {
+  // Making the table costs as much as searching for so small a share of the nodes.
+  constexpr Index kShare = 8;
+  std::unique_lock lock(reading_);
+  if (!comm.is_alone() || (!tables_.contains(among.begin) && std::cmp_less(kShare * ids.size(), among.size())))
+    return std::nullopt;
+  const IdTable& table = tables_.try_emplace(among.begin, model.nodes.ids, among).first->second;
+  lock.unlock();
+  return table.find(ids);
+}
 
 const KnownGraph& Served::graph() const {
   const std::scoped_lock lock(reading_);

@@ -3,6 +3,8 @@
 #include <mutex>
 
 #include "rank/ranking.hpp"
+#include <map>
+#include "query/id_table.hpp"
 #include "run/model.hpp"
 
 namespace krein::query {
@@ -18,12 +20,7 @@ struct KnownGraph {
 class Served {
  public:
   /// Without a `graph`, the folder's is read when it is first needed.
-  Served(Comm ranks, Model trained, Path its_folder, DataSettings for_lists, std::optional<KnownGraph> graph = {})
-      : comm(std::move(ranks)),
-        model(std::move(trained)),
-        folder(std::move(its_folder)),
-        lists(std::move(for_lists)),
-        graph_(std::move(graph)) {}
+  Served(Comm ranks, Model trained, Path its_folder, DataSettings for_lists, std::optional<KnownGraph> graph = {});
 
   const Comm comm;
   const Model model;
@@ -34,6 +31,9 @@ class Served {
   std::string name() const { return folder.empty() ? "the run" : folder.string(); }
 
   const KnownGraph& graph() const;
+
+  /// The nodes of a list, if all are among these and it is long enough to repay a table of them.
+  std::optional<Buffer<Node>> find_quickly(const Ids& ids, Range among) const;
 
   /// Writes a finished run without the state of its training.
   void save(const Path& to, std::string_view history) const;
@@ -49,6 +49,7 @@ class Served {
   mutable std::optional<KnownGraph> graph_;
   mutable std::unique_ptr<Evidence> evidence_;
   mutable std::optional<Ranking> ranking_;
+  mutable std::map<Index, IdTable> tables_;  ///< by their first node
 };
 
 }  // namespace krein::query

@@ -50,6 +50,8 @@ struct Model {
   Classifier classifier;       ///< of outputs before centring
   Path folder;                 ///< of its run, which has its graph; empty for a run in memory
 
+  std::shared_ptr<Sketch> sketch;  ///< of the outputs, once it is being served
+
   bool reads_features() const { return towers.any(&EncoderTraits::reads_features); }
 
   /// Whether queries need the features of the graph's own nodes, which its run must then keep.
@@ -57,7 +59,11 @@ struct Model {
     return towers.any(&EncoderTraits::reads_edges) || (plan.has_ranker && reads_features());
   }
 
-  Embedding embedding() const { return embedding(nodes.partition, outputs); }
+  Embedding embedding() const {
+    Embedding own = embedding(nodes.partition, outputs);
+    own.sketch = sketch.get();
+    return own;
+  }
   Embedding embedding(const Partition& partition, View<const float> rows) const {
     return embedding_of(*similarity, partition, rows, plan.protocol.ignores_context);
   }

@@ -2,6 +2,7 @@
 
 #include "core/parallel.hpp"
 #include "eval/bounds.hpp"
+#include "eval/sketch.hpp"
 #include "kernel/gemm.hpp"
 #include "plan/plan.hpp"
 #include "support/graphs.hpp"
@@ -102,6 +103,37 @@ TEST_CASE("top-k is the same when there are enough queries for threads to split 
   }
   CHECK(std::ssize(found[0]) == 3 * queries.rows);
   CHECK(found[0] == found[1]);
+}
+
+TEST_CASE("a sketch drops most candidates and changes no answer, for every similarity and at any scale") {
+  constexpr Index kMany = 2000;
+  for (const std::string& name : similarity_names()) {
+    for (const float scale : {1e-25F, 1.0F, 1e12F}) {
+      INFO(name, " ", scale);
+      const std::unique_ptr<Similarity> similarity = similarity_named(name);
+      Matrix<float> rows = random_matrix(kMany, similarity->shape.width, Random(4), scale);
+      // The first rows have near twins, that bytes cannot tell from them.
+      for (Index i = 40 * rows.cols; i < 400 * rows.cols; ++i) rows.data[i] = rows.data[i - (40 * rows.cols)] * 1.0001F;
+      Search search{rows.slice({0, 3}), {.offsets = {0, 1, 1, 3}, .columns = {0, 2, 42}}, {}, 4};
+      for (Node node = 0; node < kMany; ++node) {
+        if (is_candidate(node)) search.candidates.push_back(node);
+      }
+      const Partition all(Comm(), kMany);
+      const auto answer = [&](Sketch* sketch) {
+        SparseRows found;
+        top_k(Comm(), {*similarity, all, rows, rows, sketch}, search,
+              [&](Range, const SparseRows& best) { found = best; });
+        return std::pair{found.columns, found.values};
+      };
+      Sketch sketch;
+      for (const int threads : {1, 3, 1}) {
+        set_thread_count(threads);
+        CHECK(answer(&sketch) == answer(nullptr));
+      }
+      if (scale == 1 && !similarity->needs_double())
+        CHECK(sketch.narrow({*similarity, all, rows, rows}, search)->size() < kMany / 3);
+    }
+  }
 }
 
 TEST_CASE("top-k gives all the candidates when asked for more") {

@@ -1,0 +1,57 @@
+#include "query/id_table.hpp"
+
+#include <bit>
+#include <charconv>
+
+#include "core/parallel.hpp"
+#include "core/random.hpp"
+
+namespace krein::query {
+namespace {
+
+std::int64_t key_of(std::string_view id) {
+  std::int64_t number = -1;
+  const bool is_plain =
+      std::from_chars(id.begin(), id.end(), number).ptr == id.end() && number >= 0 && (id.size() == 1 || id[0] > '0');
+  return is_plain ? number : -1 - static_cast<std::int64_t>(std::hash<std::string_view>()(id) >> 1U);
+}
+
+}  // namespace
+
+IdTable::IdTable(const Strings& ids, Range nodes)
+    : ids_(ids), slots_(std::bit_ceil<size_t>((3 * nodes.size() / 2) + 1), Slot()) {
+  for (Index node = nodes.begin; node < nodes.end; ++node) {
+    const std::int64_t key = key_of(ids[node]);
+    size_t place = place_of(key);
+    while (slots_[place].node != kEmpty) place = (place + 1) & (slots_.size() - 1);
+    slots_[place] = {key, static_cast<Node>(node)};
+  }
+}
+
+size_t IdTable::place_of(std::int64_t key) const { return mix(key) & (slots_.size() - 1); }
+
+Node IdTable::find(std::int64_t key, std::string_view text) const {
+  for (size_t place = place_of(key);; place = (place + 1) & (slots_.size() - 1)) {
+    const Slot slot = slots_[place];
+    if (slot.node == kEmpty || (slot.key == key && (key >= 0 || ids_[slot.node] == text))) return slot.node;
+  }
+}
+
+std::optional<Buffer<Node>> IdTable::find(const Ids& asked) const {
+  constexpr Index kTogether = 32;  // so that their cache misses overlap
+  Buffer<Node> found(asked.size());
+  parallel_for(divide_up(std::ssize(found), kTogether), [&](Index batch, int /*thread*/) {
+    const Range some = Range{0, std::ssize(found)} & Range{batch * kTogether, (batch + 1) * kTogether};
+    std::array<std::int64_t, kTogether> keys{};
+    for (Index i = some.begin; i < some.end; ++i) {
+      keys[i - some.begin] = asked.is_text() ? key_of(asked[i]) : asked.numbers()[i];
+      __builtin_prefetch(&slots_[place_of(keys[i - some.begin])]);
+    }
+    for (Index i = some.begin; i < some.end; ++i)
+      found[i] = find(keys[i - some.begin], asked.is_text() ? asked[i] : "");
+  });
+  if (std::ranges::find(found, kEmpty) != found.end()) return std::nullopt;
+  return found;
+}
+
+}  // namespace krein::query
