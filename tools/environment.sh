@@ -19,7 +19,7 @@ use_python() {
 # From here on build/release also builds the Python module, for the Python of build/venv, which can then import it.
 use_python_module() {
   tools/install-dependencies.sh python3-dev
-  use_python tests/python/requirements.txt "$@"
+  use_python tests/python/requirements.txt
   cmake --preset release -DKREIN_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/venv/bin/python" --log-level=WARNING >/dev/null
   export PYTHONPATH=$PWD/build/release/python
 }

@@ -5,7 +5,8 @@ cd "$(dirname "$0")/.."
 source tools/environment.sh
 
 tools/install-dependencies.sh clang-format clang-tidy libomp-dev shellcheck git
-use_python_module tools/checks/requirements.txt
+use_python_module
+use_python tools/checks/requirements.txt
 
 status=0
 git ls-files -z '*.[ch]pp' '*.cu' | xargs -0 clang-format --dry-run --Werror || status=1
