@@ -128,9 +128,9 @@ class Run {
   NumberRows own_vectors() const;
   LabelScores own_labels() const;  ///< as a supervised model predicts them
 
-  SettingValues settings() const;            ///< with every choice made
-  std::string estimand() const;              ///< what scores estimate: "probability", "count" or nothing
-  std::vector<Measurement> metrics() const;  ///< as training ended
+  SettingValues settings() const;                        ///< with every choice made
+  std::string estimand(std::string_view by = {}) const;  ///< what scores estimate: "probability", "count" or nothing
+  std::vector<Measurement> metrics() const;              ///< as training ended
 
   const std::string& history() const;  ///< a line of JSON for each report of the training, as metrics.jsonl
 

@@ -177,7 +177,7 @@ class Run:
         """The probability of each pair's edge, or its expected count, under the logistic or the Poisson loss."""
         if not self._core.estimand:
             raise Error("the scores of this model only order pairs; train with the logistic or the poisson loss.kind")
-        return self._score(pairs, None, True)[1]
+        return self._score(pairs, "similarity", True)[1]
 
     def evaluate(
         self,

@@ -93,7 +93,9 @@ size_t Run::dim() const { return state_->served.model.similarity->shape.publishe
 size_t Run::sources() const { return state_->served.model.nodes.sources().size(); }
 size_t Run::first() const { return state_->served.model.nodes.owned().begin; }
 SettingValues Run::settings() const { return api::values_of(state_->served.model.settings); }
-std::string Run::estimand() const { return std::string(estimand_of(state_->served.model)); }
+std::string Run::estimand(std::string_view by) const {
+  return std::string(state_->served.uses_ranker(by) ? "" : estimand_of(state_->served.model));
+}
 const std::string& Run::history() const { return state_->history; }
 
 Ids Run::ids() const {

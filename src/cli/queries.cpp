@@ -108,7 +108,7 @@ void add_score(const Command& command) {
   command.option("--by", given->request.by, kBy);
   command.runs([given](const Context& context) {
     const Run run = given->load(context);
-    const std::string estimand = run.estimand();
+    const std::string estimand = run.estimand(given->request.by);
     std::string header = fmt::format("source\ttarget\tscore{}{}\n", estimand.empty() ? "" : "\t", estimand);
     run.score(given->request, [&](const ScoreResult& part) {
       print_rows(context, header, part.scores.size(), 4, [&](Index i, std::string& text) {

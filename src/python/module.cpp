@@ -140,7 +140,7 @@ void bind_run(nb::module_& module) {
       .def_prop_ro("dim", &Run::dim)
       .def_prop_ro("sources", &Run::sources)
       .def_prop_ro("first", &Run::first)
-      .def_prop_ro("estimand", &Run::estimand)
+      .def_prop_ro("estimand", [](const Run& run) { return run.estimand("similarity"); })
       .def_prop_ro("history", [](const Run& run) { return nb::bytes(run.history().data(), run.history().size()); })
       .def("ids", &Run::ids)
       .def("own_vectors", [](const Run& run) { return view_of(released([&] { return run.own_vectors(); })); })

@@ -1,5 +1,5 @@
+#include "comm/stop.hpp"
 #include "core/error.hpp"
-#include "core/surroundings.hpp"
 #include "eval/top_k.hpp"
 #include "graph/fetch.hpp"
 #include "query/input.hpp"
@@ -106,7 +106,6 @@ class Neighbors {
 
   /// How these outputs are compared: by the model, or by the cosine of their vectors.
   Embedding embedding(const Partition& partition, View<const float> outputs) const {
-    if (!cosine_ && outputs.data == model_.outputs.data) return model_.embedding();
     if (!cosine_) return model_.embedding(partition, outputs);
     const View<const float> vectors = outputs.columns({0, cosine_->shape.width});
     return {*cosine_, partition, vectors, vectors};
@@ -207,7 +206,7 @@ class Neighbors {
     search.k = request_.k;
     const Found name = [&](Range some, const SparseRows& best) {
       found(some, {best.offsets, fetch_ids(comm_, nodes, best.columns), best.values});
-      if (comm_.any(is_asked_to_stop())) throw Stopped("stopped");
+      stop_if_asked(comm_);
     };
     is_ranked() ? served_.ranking().search(askers_, search, name)
                 : top_k(comm_, embedding(nodes.partition, outputs), search, name);

@@ -15,12 +15,15 @@
 namespace krein::query {
 namespace {
 
-NewNodes from_features(const Comm& comm, const NewNodeInput& input, const Model& model) {
+NewNodes from_features(const Served& served, const NewNodeInput& input) {
+  const Comm& comm = served.comm;
+  const Model& model = served.model;
   const auto* arrays = std::get_if<FeatureArrays>(&input.features);
   if (arrays == nullptr || comm.any(arrays->ids.size() > 0)) {
     GraphViews views;
     const io::Given features = views.given(comm, input.features);
-    return embed_file(comm, model, features, views.given(input.edges));
+    return embed_file(comm, model, features, views.given(input.edges),
+                      [&]() -> const Dataset& { return served.graph().dataset; });
   }
   if (is_given(input.edges)) fail("new nodes with edges need ids beside their features");
   require_encoder(model);
@@ -117,7 +120,7 @@ NewNodes read_new_nodes(const Served& served, const NewNodeInput& input) {
   const Model& model = served.model;
   const bool has_features = is_given(input.features);
   if (!is_given(input)) fail("new nodes need --features, --edges or both");
-  NewNodes found = has_features ? from_features(served.comm, input, model) : NewNodes();
+  NewNodes found = has_features ? from_features(served, input) : NewNodes();
   found.links.offsets.assign(found.outputs.rows + 1, 0);
   if (!is_given(input.edges)) return found;
 

@@ -59,13 +59,11 @@ struct Model {
     return towers.any(&EncoderTraits::reads_edges) || (plan.has_ranker && reads_features());
   }
 
-  Embedding embedding() const {
-    Embedding own = embedding(nodes.partition, outputs);
-    own.sketch = sketch.get();
-    return own;
-  }
+  Embedding embedding() const { return embedding(nodes.partition, outputs); }
   Embedding embedding(const Partition& partition, View<const float> rows) const {
-    return embedding_of(*similarity, partition, rows, plan.protocol.ignores_context);
+    Embedding found = embedding_of(*similarity, partition, rows, plan.protocol.ignores_context);
+    if (rows.data == outputs.data && rows.rows == outputs.rows) found.sketch = sketch.get();
+    return found;
   }
 
   /// What a ranker knows, from the graph that these outputs were trained on. Both stay in use. Collective.

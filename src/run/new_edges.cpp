@@ -2,10 +2,8 @@
 
 #include "core/error.hpp"
 #include "graph/convolution.hpp"
-#include "io/graph_file.hpp"
 #include "io/load.hpp"
 #include "io/lookup.hpp"
-#include "run/folder.hpp"
 
 namespace krein {
 namespace {
@@ -54,16 +52,14 @@ Buffer<WeightedArc> renumbered_arcs(const Comm& comm, const Dataset& known, cons
 
 }  // namespace
 
-Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Nodes& newcomers, const Features& features,
-                                 const io::Given& edges) {
+Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Dataset& known, const Nodes& newcomers,
+                                 const Features& features, const io::Given& edges) {
   if (model.nodes.bipartite())
     fail("--edges cannot place new nodes in a bipartite graph, since their sides are unknown");
-  const io::GraphFile file(comm, open_run(comm, model.folder, &RunPaths::graph));
-  const Dataset known = file.read_graph();
 
   Dataset all{.nodes = io::unite_nodes(comm, known.nodes, newcomers)};
   const Fetched fresh = fetch_by_id(comm, newcomers, features, all.nodes);
-  all.features = first_of(fresh, fetch_by_id(comm, known.nodes, file.read_features(known.nodes.owned()), all.nodes));
+  all.features = first_of(fresh, fetch_by_id(comm, known.nodes, known.features, all.nodes));
   Buffer<WeightedArc> arcs = renumbered_arcs(comm, known, all.nodes);
   const SparseRows added = io::load_edges(comm, edges, model.settings, all.nodes);
   std::ranges::copy(list_arcs(added, all.nodes.owned().begin), std::back_inserter(arcs));

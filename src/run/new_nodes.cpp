@@ -32,7 +32,8 @@ NewNodes encode_checked(const Model& model, Nodes nodes, Features features) {
   return {std::move(nodes), std::move(outputs), std::move(features)};
 }
 
-NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& features, const io::Given& edges) {
+NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& features, const io::Given& edges,
+                    const std::function<const Dataset&()>& known) {
   require_encoder(model);
   const bool convolves = model.towers.any(&EncoderTraits::reads_edges);
   if (convolves && edges.empty())
@@ -43,7 +44,7 @@ NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& featu
   NewNodes found;
   comm.agree([&] { found = encode_checked(model, std::move(read.nodes), std::move(read.features)); });
   if (!convolves || edges.empty()) return found;
-  found.outputs = convolve_newcomers(comm, model, found.nodes, found.features, edges);
+  found.outputs = convolve_newcomers(comm, model, known(), found.nodes, found.features, edges);
   comm.agree([&] { found.outputs = checked(std::move(found.outputs), found.nodes.ids); });
   return found;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "io/load.hpp"
 #include "run/model.hpp"
 
@@ -20,8 +21,9 @@ void require_encoder(const Model& model);
 /// Nodes with these features as they were read. Fails if an output is not finite, naming the row by its id if any.
 NewNodes encode_checked(const Model& model, Nodes nodes, Features features);
 
-/// The nodes of a feature file, in the order of their ids, with their edges if the encoder reads any.
-/// Collective.
-NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& features, const io::Given& edges = {});
+/// The nodes of a feature file, in the order of their ids, with their edges if the encoder reads any, and then with
+/// those of the `known` graph. Collective.
+NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& features, const io::Given& edges,
+                    const std::function<const Dataset&()>& known);
 
 }  // namespace krein

@@ -9,6 +9,7 @@
 #include <boost/property_map/function_property_map.hpp>
 #include <cmath>
 
+#include "comm/stop.hpp"
 #include "core/log.hpp"
 #include "graph/product.hpp"
 #include "graph/replica.hpp"
@@ -118,6 +119,7 @@ Matrix<float> landmark_distances(const Comm& comm, const Dataset& dataset, std::
   Buffer<float> outgoing;
   Matrix<float> arrivals;
   for (Index first = 0; first < count; first += per_round) {
+    stop_if_asked(comm);
     log_status(fmt::format("shortest paths: {} of {}", first, count));
     const Range round{0, std::min(per_round, count - first)};
     const Range ours = round.piece(comm.rank(), comm.size());

@@ -6,6 +6,7 @@
 // all nodes are landmarks, and that is exact MDS.
 #include <cmath>
 
+#include "comm/stop.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/random.hpp"
@@ -175,6 +176,7 @@ class Layout {
       }
       share_landmarks();
       stress.push_back(total([&](Index row) { return step(row, settled ? 0 : kRelaxation); }) / scale);
+      stop_if_asked(comm_);
       log_status(fmt::format("stress {:.6f} after {} iterations", stress.back(), done));
     }
     return stress;

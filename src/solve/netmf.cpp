@@ -4,6 +4,7 @@
 // dense, so it is never stored: each product with it forms it again from F, a tile at a time.
 #include <cmath>
 
+#include "comm/stop.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "kernel/gemm.hpp"
@@ -114,6 +115,7 @@ Solution netmf(const Comm& comm, Spec spec, const Dataset& dataset) {
   Index pass = 0;
   Eigenpairs pairs =
       dominant_pairs(comm, owned, std::min(nodes, round_up(dim + 16, 16)), kPasses, spec.seed, [&](auto x) {
+        stop_if_asked(comm);
         log_status(fmt::format("factorising: pass {} of {}", ++pass, kPasses));
         return (spec.bf16 ? times_log_matrix<Bf16> : times_log_matrix<float>)(walk, factor, x);
       });

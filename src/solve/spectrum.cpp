@@ -13,6 +13,7 @@
 #include <cmath>
 #include <optional>
 
+#include "comm/stop.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "kernel/solver.hpp"
@@ -194,6 +195,7 @@ Eigenpairs leading_spectrum(Transition& walk, const Components& components, Inde
     const double worst = std::ranges::max(std::span(residuals).first(needed));
     double excess = 0;
     for (Index j = 0; j < needed; ++j) excess = std::max(excess, residuals[j] / allowed(values[j]));
+    stop_if_asked(walk.comm);
     log_status(fmt::format("eigenvectors: residual {:.1e} after {} products", worst, products));
     const bool spent = products + 1 >= accuracy.products;
     if (excess <= 1 || (spent && accuracy.tolerance == 0)) {

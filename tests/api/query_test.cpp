@@ -117,6 +117,8 @@ TEST_CASE("the first rank's observer hears the log, and any rank can stop all") 
   context.stop = [] { return world().rank() == world().size() - 1; };
   CHECK_THROWS_AS(shop(context), Stopped);
   CHECK(contains(log->text, "21 nodes") == world().is_root());
+  const EdgeArrays ring{{"a", "b", "c", "d"}, {"b", "c", "d", "a"}};
+  CHECK_THROWS_AS(context.train({{.edges = ring, .settings = {"method=mds", "model.dim=2"}}}), Stopped);
 }
 
 }  // namespace

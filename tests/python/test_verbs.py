@@ -55,12 +55,29 @@ def test_new_nodes_are_asked_about_and_offered(run, features):
 
 
 def test_a_convolution_reads_the_edges_of_new_nodes(edges, features, tmp_path):
-    for out in (tmp_path / "run",):
+    for out in (tmp_path / "run", None):
         run = krein.train(edges, features, encoder="gcn", out=out, **QUICK)
         np.savetxt(tmp_path / "edges.txt", [[100, 1], [100, 4]], "%d")
         linked = run.embed(([100], features[:1]), [(100, 1), (100, 4)])
         assert np.array_equal(linked, run.embed(([100], features[:1]), tmp_path / "edges.txt"))
         assert not np.allclose(linked, run.embed(features[:1]))
+
+
+def test_the_default_model_ranks_and_places_new_nodes_in_memory_as_from_its_folder(edges, features, tmp_path):
+    run = krein.train(edges, features, threads=1)
+    run.save(tmp_path)
+    for each in (krein.load(tmp_path), pickle.loads(pickle.dumps(run))):
+        assert each.neighbors(k=5).equals(run.neighbors(k=5))
+        assert np.array_equal(each.score(edges), run.score(edges))
+    links = [(100, node) for node in (1, 4, 7, 10)]
+    found = run.neighbors(edges=links, k=5, exclude_known=True)
+    assert set(found.source) == {100} and set(found.target % 3) == {1} and not set(found.target) & {1, 4, 7, 10}
+    assert run.embed(edges=links, return_ids=True)[0].tolist() == [100]
+
+
+def test_a_run_that_has_learned_nothing_warns(edges):
+    with pytest.warns(UserWarning, match="collapsed"):
+        krein.train(edges, np.ones((NODES, 2)), encoder="mlp", **QUICK)
 
 
 def test_vectors_are_shared_and_outlive_the_run(edges):

@@ -16,7 +16,7 @@ cp tools/checks/installed.py "$root/check"
 
 # What is mounted goes with the namespace.
 inside() {
-  unshare --mount --pid --fork --mount-proc="$root/proc" --root "$root" --wd /check \
+  unshare --mount --pid --fork --mount-proc --root "$root" --wd /check \
     env --unset PYTHONPATH PATH=/check/venv/bin:/usr/sbin:/usr/bin:/sbin:/bin "$@"
 }
 
@@ -30,7 +30,7 @@ if [[ $1 == wheel ]]; then
   inside python installed.py
 else
   debootstrap --variant=minbase "$1" "$root" >/dev/null
-  git clone --quiet . "$root/check/krein"
+  git -c advice.detachedHead=false clone --quiet . "$root/check/krein"
   pip download --quiet --dest "$root/check/wheels" nanobind scikit-build-core
   inside krein/tools/install-dependencies.sh git python3-dev python3-venv python3-numpy python3-mpi4py
   inside python3 -m venv --system-site-packages venv
