@@ -8,7 +8,7 @@
 #include <bit>
 #include <functional>
 #include <numeric>
-#include <ranges>
+
 #include "sample/strength.hpp"
 
 namespace krein {
@@ -36,10 +36,12 @@ PathGraph::PathGraph(const Comm& comm, const Dataset& dataset, double half_life)
   constexpr Index kHubs = 6;
   for (int type = 0; type < dataset.nodes.types.count(); ++type) {
     const Range range = dataset.nodes.of_type(type);
-    std::vector<Node> most(std::min(kHubs, range.size()));
-    const auto all = std::views::iota(static_cast<Node>(range.begin), static_cast<Node>(range.end));
-    std::ranges::partial_sort_copy(all, most,
-                                   [&](Node a, Node b) { return std::pair(degree(b), a) < std::pair(degree(a), b); });
+    std::vector<Node> most;
+    for (auto node = static_cast<Node>(range.begin); node < range.end; ++node) {
+      if (std::ssize(most) == kHubs && degree(node) <= degree(most.back())) continue;
+      most.insert(std::ranges::find_if(most, [&](Node hub) { return degree(hub) < degree(node); }), node);
+      most.resize(std::min(kHubs, std::ssize(most)));
+    }
     hubs_.insert(hubs_.end(), most.begin(), most.end());
   }
 }

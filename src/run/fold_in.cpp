@@ -53,7 +53,7 @@ void fold_in_one(const Model& model, size_t index, const SparseRows& links, Inde
                  View<const float> negatives, kernel::Out output) {
   const Tower& tower = model.towers.all[index];
   const Range columns = model.towers.columns_of(index);
-  const Index target = output.size() - model.similarity->shape.width;
+  const Index target = std::ssize(output) - model.similarity->shape.width;
   const auto part = [&](Index side) { return output.subspan(side + columns.begin, columns.size()); };
 
   Buffer<const float*> all;

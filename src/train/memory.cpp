@@ -56,7 +56,7 @@ Footprint training_footprint(const Comm& comm, const Model& model, const Dataset
   if (model.plan.has_ranker) {
     need.model += need.features;
     need.replicated += (kBytesPerList * real(std::min(kMostLists, dataset.nodes.total()))) +
-                       (thread_count() * sizeof(Node) * real(dataset.nodes.total()));
+                       (Footprint::kNumber * real(thread_count() * dataset.nodes.total()));
     if (!comm.is_alone()) need.adjacency += comm.sum(bytes_of(dataset.edges)) / comm.host().size();
   }
   if (model.towers.are_several())

@@ -116,19 +116,20 @@ TEST_CASE("users without features get lists of their own, also of items that tra
 
 TEST_CASE("ratings are predicted better than by the true biases of users and items") {
   constexpr Node kUsers = 150;
-  const Matrix<float> traits = random_matrix(2 * kUsers, 3, Random(1));
+  constexpr Node kNodes = 300;
+  const Matrix<float> traits = random_matrix(kNodes, 3, Random(1));
   Random random(2);
   std::vector<Edge> ratings;
   double of_biases = 0;
   for (Node user = 0; user < kUsers; ++user) {
-    for (Node item = kUsers + random.below(4); item < 2 * kUsers; item += 1 + random.below(7)) {
+    for (Node item = kUsers + random.below(4); item < kNodes; item += 1 + random.below(7)) {
       const float rest =
           (traits(user, 1) * traits(item, 1)) + (traits(user, 2) * traits(item, 2)) + random.symmetric(1);
       ratings.push_back({user, item, 3.5F + ((traits(user, 0) + traits(item, 0)) / 2) + rest});
       of_biases += rest * rest;
     }
   }
-  Dataset dataset = make_dataset(world(), 2 * kUsers, ratings);
+  Dataset dataset = make_dataset(world(), kNodes, ratings);
   dataset.nodes.types = NodeTypes::with_first_target(kUsers);
   CHECK(tested(std::move(dataset),
                "loss.kind=gaussian sample.negatives=0 split.kind=edges train.passes=15 model.dim=16",
