@@ -122,10 +122,17 @@ Metrics measure_lists(const Comm& comm, const Question& question, const SparseRo
   offsets.insert(offsets.begin(), 0);
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
 
+  const Index candidates = comm.sum<Index>(std::ssize(question.candidates)) - (question.targets.begin == 0 ? 1 : 0);
+  for (Index query = 0; query < unlisted.rows(); ++query) {
+    Index rivals = candidates - question.wanted->degree(question.queries[query]) - listed.rivals[query];
+    for (const SparseRows* edges : question.known) rivals -= edges->degree(question.queries[query]);
+    counts[query] = std::max<Index>(0, rivals);
+  }
+
   // What is not listed is as good as never found.
   RankSums sums;
   sums.add(listed.of_all_ranks(comm), offsets, std::vector(offsets.back(), kernel::Tally{kMaxNodes, kMaxNodes}),
-           std::vector(offsets.size() - 1, kMaxNodes));
+           comm.concatenate(counts));
   Metrics metrics{.queries = std::ssize(offsets) - 1, .sampled = question.sampled};
   for (const auto& [name, value] : sums.means()) {
     if (name == "mrr" || name == "recall20") metrics.values[prefix + name] = value;

@@ -57,8 +57,9 @@ struct alignas(16) PathSums {
   /// 2 and 4, so that those most like u have the say.
   Four three;
 
-  /// What counting alone would rank by: resource allocation, with a tenth of it spread one step further.
-  float counted() const { return two[3] + (0.1F * three[0]); }
+  /// What counting alone would rank by: resource allocation, half plain and half by strength, with a tenth of it spread
+  /// one step further.
+  float counted() const { return ((two[1] + two[3]) / 2) + (0.1F * three[0]); }
 };
 
 /// Counts the paths of two and three steps from one origin at a time. Hubs say least about a pair and cost most, so it

@@ -9,8 +9,12 @@ void temper_weights(const Comm& comm, SparseRows& edges) {
   double logarithms = 0;
   for (const float weight : edges.values) logarithms += std::log(weight);
   logarithms = comm.sum(logarithms);
-  const auto typical = static_cast<float>(std::exp(logarithms / static_cast<double>(comm.sum(edges.entries()))));
-  for (float& weight : edges.values) weight = static_cast<float>(0.03 + (16 * std::log1p(weight / (16.0 * typical))));
+  const auto arcs = static_cast<double>(comm.sum(edges.entries()));
+  const auto nodes = static_cast<double>(comm.sum(edges.rows()));
+  const auto typical = static_cast<float>(std::exp(logarithms / arcs));
+  const double knee = 1 + (200 * arcs / (nodes * nodes));
+  for (float& weight : edges.values)
+    weight = static_cast<float>((0.1 / knee) + (knee * std::log1p(weight / (knee * typical))));
 }
 
 void fade_weights(const Comm& comm, const SparseRows& ages, double half_life, SparseRows& edges) {
