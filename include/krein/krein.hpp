@@ -76,7 +76,7 @@ std::string settings_reference();
 /// The settings of this input, checked, with "auto" for what is left to the data. Not collective.
 SettingValues settings_of(const GraphInput& graph);
 
-/// Which columns of a caller's table make its edges, by the rules for a file with this header and by the settings of
+/// Which columns of a caller's table make its edges, by the rules for a file that begins like it and by the settings of
 /// `graph`. Not collective.
 EdgeColumns edge_columns(const std::vector<TableColumn>& columns, const GraphInput& graph);
 

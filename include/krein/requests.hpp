@@ -53,7 +53,7 @@ using SettingValues = std::map<std::string, std::string>;
 
 struct TableColumn {
   std::string name;
-  bool holds_numbers = false;
+  std::vector<std::string> sample;  ///< its first cells, as a file would have them
 };
 
 /// Places among the columns of a table.

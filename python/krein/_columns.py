@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ._core import Error
-from ._ids import Array, as_array, is_instance, plain
+from ._ids import Array, as_array
 from ._ranks import Ranks
-from ._tables import Table, as_numbers, holds_numbers, is_blank
+from ._tables import Table, as_numbers, cells, holds_numbers, is_blank, texts
 
 Column = dict[str, Any]  # its name, its kind, and what was fitted
 
@@ -24,16 +24,6 @@ def is_categorical(values: Any) -> bool:
     return (
         str(getattr(values, "dtype", getattr(values, "type", ""))).lower().startswith(("categor", "enum", "dictionary"))
     )
-
-
-def cells(values: Any) -> list[Any]:
-    if is_instance(values, "pyarrow", "Array", "ChunkedArray"):
-        return list(values.to_pylist())
-    return list(values.to_list() if hasattr(values, "to_list") else as_array(values))
-
-
-def texts(values: Any) -> list[str]:
-    return ["" if is_blank(cell) else str(plain(cell)) for cell in cells(values)]
 
 
 def kind_of(values: Any) -> str | None:

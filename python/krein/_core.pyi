@@ -54,5 +54,5 @@ class Context:
 
 def settings_of(request: Request) -> dict[str, str]: ...
 def edge_columns(
-    columns: list[tuple[str, bool]], request: Request
+    columns: list[tuple[str, list[str]]], request: Request
 ) -> tuple[int, int, int | None, int | None, bool]: ...

@@ -43,9 +43,24 @@ class Edges:
         }
 
 
-def from_table(table: Table, request: Request) -> Edges:
-    """The library picks the columns, as it does in a file with this header."""
-    header = [(name, table.is_number(i)) for i, name in enumerate(table.names)]
+@dataclass
+class SampledTable:
+    table: Table
+    sample: list[list[str]]  # the same on all ranks, so that they pick the same columns
+
+
+def opened(graph: Any, ranks: Ranks) -> Any:
+    """What `as_edges` takes. Unlike that, it is collective."""
+    if graph is None:
+        return None
+    table = ranks.agree(lambda: as_table(graph, ranks))
+    samples = ranks.gather(ranks.agree(lambda: [] if table is None else table.sample()))
+    return graph if table is None else SampledTable(table, max(samples, key=lambda columns: sum(map(len, columns))))
+
+
+def from_table(table: Table, sample: list[list[str]], request: Request) -> Edges:
+    """The library picks the columns, as it does in a file that begins like this."""
+    header = list(zip(table.names, sample, strict=True))
     source, target, weight, time, bipartite = _core.edge_columns(header, request)
     weights, times = (None if i is None else table.column(i) for i in (weight, time))
     names = [table.names[source], table.names[target]]
@@ -150,8 +165,8 @@ def as_edges(graph: Any, ranks: Ranks, request: Request) -> Edges:
         if any(isinstance(column, str) or not hasattr(column, "__len__") for column in graph):
             raise Error("a tuple is (sources, targets) or (sources, targets, weights); for one pair, pass [(a, b)]")
         return Edges(*graph)
-    if (table := as_table(graph, ranks)) is not None:
-        return from_table(table, request)
+    if isinstance(graph, SampledTable):
+        return from_table(graph.table, graph.sample, request)
     if is_path(graph):
         return Edges(file=graph)
     if is_sparse(graph):

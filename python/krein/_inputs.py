@@ -12,12 +12,12 @@ import numpy as np
 
 from . import _columns, _core
 from ._core import Error
-from ._edges import Edges, as_edges
+from ._edges import Edges, as_edges, opened
 from ._ids import Array, IdType, as_array, is_instance, united
 from ._progress import log
 from ._ranks import Ranks
 from ._settings import Request
-from ._tables import Table, as_numbers, as_table, is_blank, is_path, is_sparse
+from ._tables import Table, as_numbers, as_table, cells, is_blank, is_path, is_sparse
 
 FILE = "python.json"
 FORMAT = 1
@@ -149,7 +149,8 @@ class GraphReader:
 
     def read(self, graph: Any, features: Any, labels: Any) -> Request:
         if graph is not None:
-            self.ranks.agree(lambda: self.read_edges(graph))
+            given = opened(graph, self.ranks)
+            self.ranks.agree(lambda: self.read_edges(given))
         table = None if features is None else self.read_features(features, labels)
         if labels is not None:
             self.read_labels(labels, table)
@@ -288,9 +289,9 @@ class GraphReader:
             is_column = (
                 features is not None and features[0].index is not None and values.index.equals(features[0].index)
             )
-            ids = features[1] if features and is_column else ids_of(Table([], list, bool, values.index), None)  # type: ignore[arg-type]
+            ids = features[1] if features and is_column else ids_of(Table([], str, values.index), None)
         elif ids is None and features is not None:
             ids = features[1]
         if getattr(values, "ndim", 1) != 1:
             raise Error(f"the labels have the shape {values.shape}, expected a label or a list of them for each node")
-        return ids, _columns.cells(values)
+        return ids, cells(values)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._core import Error
-from ._edges import as_edges
+from ._edges import SampledTable, as_edges, opened
 from ._ids import Array, IdType, objects
 from ._inputs import Terms, new_features
 from ._progress import Display
@@ -142,6 +142,7 @@ class Run:
             by: The vectors alone, or the ranker, which is the default for a run that has one.
         """
         fresh = IdType()
+        edges, candidate_edges, exclude = (opened(each, self._ranks) for each in (edges, candidate_edges, exclude))
 
         def request() -> Request:
             return {
@@ -192,6 +193,7 @@ class Run:
         Training edges and edges with unknown ids are left out, and counted in `training_edges` and `unknown_edges`.
         `queries` asks about a sample of so many nodes, and 0 about all.
         """
+        edges = opened(edges, self._ranks)
         listed = self._ranks.agree(lambda: self._edges(edges, IdType()))
         return dict(json.loads(self._core.evaluate({"edges": listed, "split": split, "queries": queries, "by": by})))
 
@@ -256,12 +258,9 @@ class Run:
         """A table is read as the training's was, if it has the columns that were named then."""
         if edges is None:
             return None
-        names = set(map(str, getattr(edges, "column_names", getattr(edges, "columns", ()))))
-        kept = [
-            key
-            for key in ("data.columns", "data.time")
-            if self.settings[key] and all(name.strip() in names for name in self.settings[key].strip("[]").split(","))
-        ]
+        names = set(edges.table.names) if isinstance(edges, SampledTable) else set()
+        named = {key: self.settings[key].strip("[]").split(",") for key in ("data.columns", "data.time", "data.weight")}
+        kept = [key for key, columns in named.items() if names.issuperset(map(str.strip, columns))]
         kept += ["data.bipartite", "data.directed", "data.weighted"]
         request = {"settings": [f"{key}={self.settings[key]}" for key in kept] + list(settings)}
         return as_edges(edges, self._ranks, request).encode(fresh, fresh)
@@ -271,13 +270,14 @@ class Run:
         return {"features": rows, "edges": self._edges(edges, fresh)}, ids
 
     def _embed(self, features: Any, edges: Any, labels: bool) -> tuple[Array, Vectors, Any]:
-        fresh = IdType()
+        fresh, edges = IdType(), opened(edges, self._ranks)
         nodes, given = self._ranks.agree(lambda: self._new_nodes(features, edges, fresh))
         ids, vectors, scores = self._core.embed({"nodes": nodes, "labels": labels})
         id_type = self._side(False, fresh) if given is None else fresh
         return id_type.decode(ids) if len(ids) else np.arange(len(vectors)), vectors, scores
 
     def _score(self, pairs: Any, by: By, estimates: bool) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        pairs = opened(pairs, self._ranks)
         encoded = self._ranks.agree(lambda: self._edges(pairs, IdType(), "data.weighted=false"))
         return self._core.score({"pairs": encoded, "by": by, "estimates": estimates})
 

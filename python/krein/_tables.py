@@ -11,23 +11,38 @@ from typing import Any
 import numpy as np
 
 from ._core import Error
-from ._ids import Array, as_array, is_instance, is_missing
+from ._ids import Array, as_array, is_instance, is_missing, plain
 from ._ranks import Ranks
 
 PARQUET = (".parquet", ".pq")
+HEAD_ROWS = 100
 
 
 @dataclass
 class Table:
     names: list[str]
     column: Callable[[int], Any]
-    is_number: Callable[[int], bool]
     index: Any = None  # of pandas
+    head: Any = None  # the first rows of each column, where reading those alone is quicker
 
     def __getitem__(self, name: str) -> Any:
         if self.names.count(name) != 1:
             raise Error(f"the table has {self.names.count(name)} columns named '{name}'; its columns are {self.names}")
         return self.column(self.names.index(name))
+
+    def sample(self) -> list[list[str]]:
+        """The first cells of each column, as a text file would have them."""
+        return [texts(column) for column in self.head or (self.column(i)[:HEAD_ROWS] for i in range(len(self.names)))]
+
+
+def cells(values: Any) -> list[Any]:
+    if is_instance(values, "pyarrow", "Array", "ChunkedArray"):
+        return list(values.to_pylist())
+    return list(values.to_list() if hasattr(values, "to_list") else as_array(values))
+
+
+def texts(values: Any) -> list[str]:
+    return ["" if is_blank(cell) else str(plain(cell)) for cell in cells(values)]
 
 
 def is_path(value: Any) -> bool:
@@ -38,17 +53,10 @@ def is_sparse(value: Any) -> bool:
     return hasattr(value, "tocsr") and hasattr(value, "nnz")
 
 
-def arrow_table(schema: Any, column: Callable[[int], Any]) -> Table:
-    from pyarrow import types
-
-    tests = (types.is_integer, types.is_floating, types.is_decimal, types.is_boolean)
+def arrow_table(head: Any, column: Callable[[int], Any]) -> Table:
     # pandas stores an index that has no name as a column.
-    kept = [i for i, name in enumerate(schema.names) if not name.startswith("__index_level_")]
-    return Table(
-        [schema.names[i] for i in kept],
-        lambda i: column(kept[i]),
-        lambda i: any(test(schema.types[kept[i]]) for test in tests),
-    )
+    kept = [i for i, name in enumerate(head.schema.names) if not name.startswith("__index_level_")]
+    return Table([head.schema.names[i] for i in kept], lambda i: column(kept[i]), head=[head.column(i) for i in kept])
 
 
 def parquet_table(path: Path, ranks: Ranks) -> Table:
@@ -58,7 +66,7 @@ def parquet_table(path: Path, ranks: Ranks) -> Table:
     whole = dataset.dataset(path, format="parquet")
     groups = ranks.share([group for part in whole.get_fragments() for group in part.split_by_row_group()])
     mine = dataset.FileSystemDataset(groups, whole.schema, whole.format, whole.filesystem)
-    return arrow_table(whole.schema, cache(lambda i: mine.to_table([whole.schema.names[i]]).column(0)))
+    return arrow_table(mine.head(HEAD_ROWS), cache(lambda i: mine.to_table([whole.schema.names[i]]).column(0)))
 
 
 def as_table(value: Any, ranks: Ranks) -> Table | None:
@@ -70,16 +78,15 @@ def as_table(value: Any, ranks: Ranks) -> Table | None:
         value = value.collect()
     if is_instance(value, "pandas", "DataFrame"):
         names = list(map(str, value.columns))
-        return Table(names, lambda i: value.iloc[:, i], lambda i: value.dtypes.iloc[i].kind in "biuf", value.index)
+        return Table(names, lambda i: value.iloc[:, i], value.index)
     if is_instance(value, "polars", "DataFrame"):
-        return Table(value.columns, value.to_series, lambda i: value.dtypes[i].is_numeric())
+        return Table(value.columns, value.to_series)
     if is_instance(value, "pyarrow", "Table", "RecordBatch"):
-        return arrow_table(value.schema, value.column)
+        return arrow_table(value[:HEAD_ROWS], value.column)
     if isinstance(value, np.ndarray) and value.dtype.names:
         value = {name: value[name] for name in value.dtype.names}
     if isinstance(value, dict):
-        columns = list(value.values())
-        return Table(list(map(str, value)), columns.__getitem__, lambda i: holds_numbers(as_array(columns[i])))
+        return Table(list(map(str, value)), list(value.values()).__getitem__)
     return None
 
 

@@ -204,7 +204,10 @@ void bind_context(nb::module_& module) {
   module.def("settings_of", [](nb::handle fields) { return dict_of(settings_of(request_from<GraphInput>(fields))); });
   module.def("edge_columns", [](const nb::list& header, nb::handle fields) {
     std::vector<TableColumn> columns;
-    for (const nb::handle column : header) columns.push_back({from_python(column[0]), nb::cast<bool>(column[1])});
+    for (const nb::handle column : header) {
+      columns.push_back({from_python(column[0])});
+      for (const nb::handle cell : column[1]) columns.back().sample.push_back(from_python(cell));
+    }
     const EdgeColumns found = edge_columns(columns, request_from<GraphInput>(fields));
     return nb::make_tuple(found.source, found.target, found.weight, found.time, found.bipartite);
   });

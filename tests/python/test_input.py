@@ -59,6 +59,22 @@ def test_each_form_is_the_graph_of_the_text_file(form, edges, tmp_path):
     assert (found["edges"], found["total_weight"], found["directed"]) == (len(edges), weights.sum(), False)
 
 
+TABLES = {
+    "ratings": {"userId": [1, 1, 2, 3], "movieId": [1, 2, 2, 1], "rating": [5, 1, 2.5, 4], "timestamp": [10**9] * 4},
+    "years": {"a": [1, 2, 3, 4], "b": [2, 3, 4, 5], "c": [2001, 2005, 2003, 2020]},
+    "dates": {"when": pd.date_range("2020-01-01 08:00", periods=4), "from": list("abcd"), "to": list("bcda")},
+    "triples": {"s": list("abcd"), "p": ["likes"] * 4, "o": list("bcda")},
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_columns_mean_what_they_do_in_a_file(name, tmp_path):
+    table = pd.DataFrame(TABLES[name])
+    table.to_csv(tmp_path / "edges.csv", index=False)
+    found, expected = krein.inspect(table), krein.inspect(tmp_path / "edges.csv", header=True)
+    assert (found["fingerprint"], found["bipartite"]) == (expected["fingerprint"], name == "ratings")
+
+
 def test_memory_and_files_train_the_same_bits(edges, features, tmp_path):
     np.savetxt(tmp_path / "edges.txt", edges, "%d")
     np.save(tmp_path / "features.npy", features.astype(np.float32))
