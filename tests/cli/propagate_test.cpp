@@ -25,5 +25,14 @@ TEST_CASE("propagate labels what it reaches, and scores the held-out labels") {
   CHECK(io::read_file(labels, 1000).starts_with("a\tred\n"));
 }
 
+TEST_CASE("propagate takes the labels of a converted graph, and tells a class named unknown from no label") {
+  const Scratch scratch;
+  krein_ok({"convert", "--edges", scratch.write("edges", "a b\nx y\n"), "--labels",
+            scratch.write("labels", "a unknown\n"), "--out", scratch / "graph.h5"});
+  krein_ok({"propagate", "--edges", scratch / "graph.h5", "--out", scratch / "out.tsv"});
+  CHECK(io::read_file(scratch / "out.tsv", 1000) ==
+        "id\tlabel\tunknown\na\tunknown\t1\nb\tunknown\t1\nx\t\t0\ny\t\t0\n");
+}
+
 }  // namespace
 }  // namespace krein::test

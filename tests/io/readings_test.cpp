@@ -261,7 +261,7 @@ TEST_CASE("labels without ids go to the nodes by number") {
     });
   };
   CHECK(labels("1, 2\n2, 3\n", "0\n1\n0\n") == Words{"010"});
-  CHECK(labels("0 1\n1 2\n", "label\nb\na\nNA\n") == Words{"10"});
+  CHECK(labels("0 1\n1 2\n", "label\nb\na\nNA\n") == Words{"10", "102"});
   CHECK(labels("0 1\n1 2\n", "0\n1\n1\n0\n") == Words{"011", "01", "110"});
 }
 

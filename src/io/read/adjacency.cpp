@@ -110,7 +110,7 @@ void read_lgl(EdgeFile& file) {
   });
 }
 
-/// Every marked line is one word, the first line is one, and a node that is marked is also some node's neighbour.
+/// Every marked line is one word, the first line is one, and a node that is marked is some other node's neighbour.
 bool is_lgl(const Input& input) {
   std::vector<std::string_view> marked;
   std::vector<std::string_view> neighbours;
@@ -118,6 +118,7 @@ bool is_lgl(const Input& input) {
   for (const Line& line : first_lines(input, false)) {
     words.split(line.text, kBlanks, Grouping::kNone);
     if (words.size() > 2 || (words[0] == "#" ? words.size() != 2 : marked.empty())) return false;
+    if (words[0] != "#" && words[0] == marked.back()) return false;
     words[0] == "#" ? marked.push_back(words[1]) : neighbours.push_back(words[0]);
   }
   return marked.size() > 1 && std::ranges::find_first_of(marked, neighbours) != marked.end();

@@ -179,6 +179,14 @@ void read_attributes(const EdgeFile& file, const Row& row, EdgeBatch& batch) {
   if (file.timed) batch.times.push_back(row.time(time));
 }
 
+/// What a row says about the edge that was just added.
+void describe_edge(const EdgeFile& file, const Row& row, const EdgeColumns& columns, EdgeBatch& batch) {
+  if (columns.has_attributes) read_attributes(file, row, batch);
+  if (columns.weight) batch.weights.push_back(file.weight(row, row[*columns.weight]));
+  if (columns.time) batch.times.push_back(row.time(row[*columns.time]));
+  if (columns.direction) batch.state_direction(to_direction(row[*columns.direction]).value_or(false));
+}
+
 /// A file of further edges is read as the graph's was, as far as it has those columns.
 DataSettings fitted_to(const Table& table, DataSettings data) {
   const auto fits = [&](const std::string& list) {
@@ -194,6 +202,16 @@ DataSettings fitted_to(const Table& table, DataSettings data) {
   return data;
 }
 
+void take_statements(const Table& table, const EdgeColumns& columns, EdgeFile& file) {
+  file.description =
+      fmt::format("{}; {} to {}", table.describe(), table.describe(columns.source), table.describe(columns.target));
+  if (columns.weight) file.description += ", weights in " + table.describe(*columns.weight);
+  if (columns.time) file.description += ", times in " + table.describe(*columns.time);
+  file.timed = columns.time || (columns.has_attributes && file.wants_times());
+  file.says_directed = columns.says_directed;
+  if (columns.says_bipartite) file.say_bipartite();
+}
+
 }  // namespace
 
 void read_edge_table(EdgeFile& file) {
@@ -203,14 +221,7 @@ void read_edge_table(EdgeFile& file) {
       choose_edge_columns(file.input, table, file.is_secondary ? fitted_to(table, file.data) : file.data);
   if (columns.has_attributes && !file.data.columns.empty() && !file.is_secondary)
     fail("{} has NetworkX's attributes, so data.columns does not apply; data.weight names one", file.input.name());
-  file.description =
-      fmt::format("{}; {} to {}", table.describe(), table.describe(columns.source), table.describe(columns.target));
-  if (columns.weight) file.description += ", weights in " + table.describe(*columns.weight);
-  if (columns.time) file.description += ", times in " + table.describe(*columns.time);
-  file.timed = columns.time || (columns.has_attributes && file.wants_times());
-  file.says_directed = columns.says_directed;
-  if (columns.says_bipartite) file.say_bipartite();
-
+  take_statements(table, columns, file);
   const IdRules rules(table, columns, file.data);
   table.dialect.numeric_ids = table.dialect.numeric_ids || rules.respells;
   const Dialect& dialect = table.dialect;
@@ -224,10 +235,7 @@ void read_edge_table(EdgeFile& file) {
       if (!rules.add_plain(file, row[columns.source], row[columns.target], batch) &&
           !add_edge(file, rules, row, columns, batch))
         continue;
-      if (columns.has_attributes) read_attributes(file, row, batch);
-      if (columns.weight) batch.weights.push_back(file.weight(row, row[*columns.weight]));
-      if (columns.time) batch.times.push_back(row.time(row[*columns.time]));
-      if (columns.direction) batch.state_direction(to_direction(row[*columns.direction]).value_or(false));
+      describe_edge(file, row, columns, batch);
       if (first.is_alone()) continue;
       if (plain_pairs) read_plain_rows<false>(file, dialect.delimiter, row, batch);
       if (plain_weights) read_plain_rows<true>(file, dialect.delimiter, row, batch);

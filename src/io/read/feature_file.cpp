@@ -104,6 +104,42 @@ class Placed {
   std::vector<Place> places_;
 };
 
+/// Logs the nodes without a row, or fails if they are so many that the ids cannot match. `seen` are some of the file's.
+void count_bare_nodes(const Input& input, const DataSettings& data, const Nodes& nodes, const Placed& placed,
+                      const Strings& seen) {
+  const Comm& comm = input.comm();
+  // A type of node that has no row at all, such as the users beside items that have, is not expected to.
+  Strings bare;
+  Index expected = 0;
+  const Index first = nodes.owned().begin;
+  const auto count_named = [&](Range rows) {
+    Index count = 0;
+    for (Index row = rows.begin; row < rows.end; ++row) count += placed.is_named(row) ? 1 : 0;
+    return comm.sum(count);
+  };
+  const bool any_named = count_named(nodes.owned() - first) > 0;
+  for (int type = 0; type < nodes.types.count(); ++type) {
+    const Range rows = (nodes.owned() & nodes.of_type(type)) - first;
+    if (count_named(rows) == 0 && any_named) continue;
+    expected += nodes.of_type(type).size();
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      if (!placed.is_named(row)) bare.push_back(nodes.ids[row]);
+    }
+  }
+  const Index missing = comm.sum(bare.size());
+  const double share = static_cast<double>(missing) / static_cast<double>(expected);
+  // One node is few in a graph of any size.
+  if (share > data.missing_features && (missing > 1 || data.missing_features == 0)) {
+    const std::string without = examples(comm, bare);
+    fail(
+        "{} of {} nodes have no row in {}, so the ids may not match: the edges have {}, and the features have {}. "
+        "Check data.feature_ids, or set data.missing_features={} if they have none",
+        format_count(missing), format_count(expected), input.name(), without, examples(comm, seen),
+        std::ceil(share * 100) / 100);
+  }
+  if (missing > 0) note("  {} nodes have no row: {}", format_count(missing), examples(comm, bare));
+}
+
 }  // namespace
 
 void compact(Features& features) {
@@ -274,36 +310,7 @@ Features FeatureFile::place(const Nodes& nodes) {
     note("  {} rows dropped whose ids are on neither side: {}", format_count(count), examples(comm, unknown));
   }
 
-  // A type of node that has no row at all, such as the users beside items that have, is not expected to.
-  Strings bare;
-  Index expected = 0;
-  const Index first = nodes.owned().begin;
-  const auto count_named = [&](Range rows) {
-    Index count = 0;
-    for (Index row = rows.begin; row < rows.end; ++row) count += placed.is_named(row) ? 1 : 0;
-    return comm.sum(count);
-  };
-  const bool any_named = count_named(nodes.owned() - first) > 0;
-  for (int type = 0; type < nodes.types.count(); ++type) {
-    const Range rows = (nodes.owned() & nodes.of_type(type)) - first;
-    if (count_named(rows) == 0 && any_named) continue;
-    expected += nodes.of_type(type).size();
-    for (Index row = rows.begin; row < rows.end; ++row) {
-      if (!placed.is_named(row)) bare.push_back(nodes.ids[row]);
-    }
-  }
-  const Index missing = comm.sum(bare.size());
-  const double share = static_cast<double>(missing) / static_cast<double>(expected);
-  // One node is few in a graph of any size.
-  if (share > data.missing_features && (missing > 1 || data.missing_features == 0)) {
-    const std::string without = examples(comm, bare);
-    fail(
-        "{} of {} nodes have no row in {}, so the ids may not match: the edges have {}, and the features have {}. "
-        "Check data.feature_ids, or set data.missing_features={} if they have none",
-        format_count(missing), format_count(expected), input.name(), without, examples(comm, seen),
-        std::ceil(share * 100) / 100);
-  }
-  if (missing > 0) note("  {} nodes have no row: {}", format_count(missing), examples(comm, bare));
+  count_bare_nodes(input, data, nodes, placed, seen);
   Features features = placed.take(comm);
   features.names = names;
   return features;

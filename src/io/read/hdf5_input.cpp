@@ -46,6 +46,17 @@ void read_dense(FeatureFile& file, const Hdf5Reader& reader) {
   }
 }
 
+void add_entry(const EdgeFile& file, const Dataset& graph, Node source, Index entry, Entries& block) {
+  block.ends.insert(block.ends.end(), {source, graph.edges.columns[entry]});
+  if (graph.weighted && !file.ignores_weights()) block.weights.push_back(graph.edges.values[entry]);
+  if (file.timed) block.times.push_back(-graph.ages.values[entry]);
+  if (!file.timed || graph.first_ages.values[entry] == graph.ages.values[entry]) return;
+  // Its first time, as a repeat that leaves its weight as it is.
+  block.ends.insert(block.ends.end(), {source, graph.edges.columns[entry]});
+  if (!block.weights.empty()) block.weights.push_back(file.signed_weights ? block.weights.back() : 0);
+  block.times.push_back(-graph.first_ages.values[entry]);
+}
+
 }  // namespace
 
 bool is_hdf5(const Input& input) { return input.head().starts_with("\x89HDF\r\n\x1A\n"); }
@@ -76,14 +87,7 @@ void read_hdf5_edges(EdgeFile& file) {
     for (; row < owned.size() && block.size() < kBlockValues; ++row) {
       for (Index entry = graph.edges.offsets[row]; entry < graph.edges.offsets[row + 1]; ++entry) {
         if (!each_direction && graph.edges.columns[entry] < owned.begin + row) continue;
-        block.ends.insert(block.ends.end(), {static_cast<Node>(owned.begin + row), graph.edges.columns[entry]});
-        if (graph.weighted && !file.ignores_weights()) block.weights.push_back(graph.edges.values[entry]);
-        if (file.timed) block.times.push_back(-graph.ages.values[entry]);
-        if (!file.timed || graph.first_ages.values[entry] == graph.ages.values[entry]) continue;
-        // Its first time, as a repeat that leaves its weight as it is.
-        block.ends.insert(block.ends.end(), {static_cast<Node>(owned.begin + row), graph.edges.columns[entry]});
-        if (!block.weights.empty()) block.weights.push_back(file.signed_weights ? block.weights.back() : 0);
-        block.times.push_back(-graph.first_ages.values[entry]);
+        add_entry(file, graph, static_cast<Node>(owned.begin + row), entry, block);
       }
     }
     block.ends = fetch_values(comm, graph.nodes.partition, tickets, block.ends);

@@ -10,10 +10,17 @@ namespace {
 
 constexpr std::string_view kAdvice = "; data.label_columns names the columns of id and label";
 
-/// A blank cell is no label, nor is R's NA.
-void add_labels(LabelList& list, Buffer<Node> nodes, const Strings& classes, const DataSettings& data) {
+/// A blank cell is no label, nor is R's NA among numbers. Among words it could be North America.
+void add_labels(const Comm& comm, const Table& table, Index column, const DataSettings& data, Buffer<Node> nodes,
+                const Strings& classes, LabelList& list) {
+  bool has_na = false;
   for (Index i = 0; i < classes.size(); ++i) {
+    has_na = has_na || is_na(classes[i]);
     if (classes[i].empty() || (is_na(classes[i]) && !data.na.is(false))) nodes[i] = kUnknownNode;
+  }
+  if (comm.any(has_na) && !data.na.is_set() && !table.all_in(column, is_numeric)) {
+    table.ask("a label such as NA may be a class or a missing value",
+              {{"data.na=true", "its node has no label"}, {"data.na=false", "it is a class"}});
   }
   list.add(nodes, classes);
 }
@@ -47,7 +54,7 @@ void read_by_position(Input& input, const Table& table, Index column, const Data
     Labelled labelled(comm, input.name());
     labelled.count(ids, found, {});
     note("The rows of {} have no ids, so the first labels node {}{}", input.name(), first, labelled.dropped(nodes, ""));
-    return add_labels(list, found, classes, data);
+    return add_labels(comm, table, column, data, found, classes, list);
   }
   std::vector<Reading> readings{{"data.first_row=0", "the first row labels node 0"},
                                 {"data.first_row=1", "it labels node 1"}};
@@ -79,9 +86,10 @@ Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data,
   if (columns.size() == 1) {
     read_by_position(input, table, columns[0], data, nodes, list);
   } else {
-    dropped = read_annotations(
-        input, table, columns, nodes, side_named(data.label_side), kAdvice,
-        [&](const Columns& rows, const Buffer<Node>& found) { add_labels(list, found, rows.cells[1], data); });
+    dropped = read_annotations(input, table, columns, nodes, side_named(data.label_side), kAdvice,
+                               [&](const Columns& rows, const Buffer<Node>& found) {
+                                 add_labels(comm, table, columns[1], data, found, rows.cells[1], list);
+                               });
   }
   Labels labels = list.build(nodes);
   if (labels.classes.empty()) fail("{} labels no node", input.name());

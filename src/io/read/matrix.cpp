@@ -36,6 +36,20 @@ struct Piece {
   SparseRows rows;
 };
 
+Piece parse_rows(const EdgeFile& file, const Block& block, const Dialect& dialect, Index skipped) {
+  Piece piece;
+  for (Row row(block, dialect); row.next(); piece.rows.end_row()) {
+    if (skipped > 0) piece.names.push_back(row.id(0));
+    for (Index i = 0; skipped + i < dialect.width; ++i) {
+      const std::string_view cell = row[skipped + i];
+      if (cell == "0" ? !file.signed_weights : is_no_number(cell)) continue;
+      const float value = file.ignores_weights() ? row.number(cell, "the value") : file.weight(row, cell);
+      if (value != 0 || file.signed_weights) piece.rows.add(static_cast<Node>(i), value);
+    }
+  }
+  return piece;
+}
+
 }  // namespace
 
 bool is_matrix(const Input& input, const Table& table) {
@@ -91,17 +105,7 @@ void read_matrix(EdgeFile& file) {
   const Comm& comm = file.input.comm();
   std::vector<Piece> pieces(file.input.pieces());
   const auto parse = [&](const Block& block, int index) {
-    Piece piece;
-    for (Row row(block, table.dialect); row.next(); piece.rows.end_row()) {
-      if (margins.names_rows) piece.names.push_back(row.id(0));
-      for (Index i = 0; i < width; ++i) {
-        const std::string_view cell = row[skipped + i];
-        if (cell == "0" ? !file.signed_weights : is_no_number(cell)) continue;
-        const float value = file.ignores_weights() ? row.number(cell, "the value") : file.weight(row, cell);
-        if (value != 0 || file.signed_weights) piece.rows.add(static_cast<Node>(i), value);
-      }
-    }
-    pieces[index] = std::move(piece);
+    pieces[index] = parse_rows(file, block, table.dialect, skipped);
   };
   Index height = 0;
   EdgeBatch batch;
