@@ -83,6 +83,15 @@ TEST_CASE("a new user gets items, and a new item users") {
              "one side at a time");
 }
 
+TEST_CASE("a file of test edges is all that the finished run lacks") {
+  const Scratch scratch;
+  const std::vector<Edge> edges = random_edges(kNodes, 2000, 1, 4);
+  const Path test = scratch.write("test.tsv", edge_list({edges.begin(), edges.begin() + 50}));
+  const Trained trained(communities(), "split.test_edges=" + test.string());
+  CHECK_SAYS(krein_ok({"evaluate", trained.run, "--edges", trained / "edges.tsv"}).out,
+             "left out 1,950 training edges");
+}
+
 TEST_CASE("with times, the default validates on the latest edges, and recent ones count for more") {
   // Each node had one community, and has since moved to another.
   std::string edges;
