@@ -16,12 +16,14 @@ namespace {
 
 constexpr Index kCapacity = Index{1} << 36U;
 constexpr Index kPage = 1 << 16;
+constexpr Index kMostGuarded = 1 << 25;  // more than any test holds; guarding a real graph would take all the time
 
 /// Addresses are never used twice, and a gap follows each allocation.
 struct Memory {
   char* first =
       static_cast<char*>(mmap(nullptr, kCapacity, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
   Index used = 0;
+  Index held = 0;
   std::map<void*, Index> sizes;
 
   void allow(int access) const {
@@ -57,13 +59,17 @@ void* allocate(std::size_t bytes) {
   void* memory = card_memory.first + card_memory.used;
   const Index size = card_memory.sizes[memory] = round_up(static_cast<Index>(bytes) + 64, kPage);
   card_memory.used += size;
+  card_memory.held += size;
   if (card_memory.used > kCapacity) throw Error("the host's card is full");
   run([&] { std::memset(memory, 0xFE, bytes + 64); });
   return memory;
 }
 
 void release(void* memory) noexcept {
-  if (memory != nullptr) madvise(memory, card_memory.sizes.extract(memory).mapped(), MADV_DONTNEED);
+  if (memory == nullptr) return;
+  const Index size = card_memory.sizes.extract(memory).mapped();
+  card_memory.held -= size;
+  madvise(memory, size, MADV_DONTNEED);
 }
 
 void copy_in(void* card, const void* host, std::size_t bytes) {
@@ -81,7 +87,7 @@ void copy_out(void* host, const void* card, std::size_t bytes) {
 void run(const std::function<void()>& launch) {
   card_memory.allow(PROT_READ | PROT_WRITE);
   launch();
-  card_memory.allow(PROT_NONE);
+  if (card_memory.held < kMostGuarded) card_memory.allow(PROT_NONE);
 }
 
 void run(const Products<float>& products) { multiply_on_host(products); }

@@ -36,7 +36,7 @@ struct Folder : Scratch {
 
 TEST_CASE("a run on a card, with validation, ends as on the processor and continues there") {
   const Folder folder;
-  for (const auto& [encoder, ranks] : {std::pair{"table", 0}, {"mlp", 2}}) {
+  for (const auto& [encoder, ranks] : {std::pair{"table", 0}, {"mlp", 2}, {"hybrid", 0}}) {
     const std::string model = fmt::format("model.encoder={} model.ranker=false ", encoder);
     const std::string name = encoder;
     for (const auto& [first, then] : {std::pair{"cuda", "cpu"}, {"cpu", "auto"}}) {

@@ -8,7 +8,8 @@ Matrix<double> distances_between(View<const float> points) {
   Matrix<double> distances(points.rows, points.rows);
   for (Index i = 0; i < points.rows; ++i) {
     for (Index j = 0; j < points.rows; ++j) {
-      for (Index k = 0; k < points.cols; ++k) distances(i, j) = std::hypot(distances(i, j), points(i, k) - points(j, k));
+      for (Index k = 0; k < points.cols; ++k)
+        distances(i, j) = std::hypot(distances(i, j), points(i, k) - points(j, k));
     }
   }
   return distances;

@@ -1,9 +1,9 @@
 """What `device: cuda` must pass on a real card before `auto` may choose it: python3 tools/checks/gpu.py DATA
 
 DATA has the folders com-dblp, wordnet-words and dblp-coauthor of docs/benchmarks.md. It builds with CUDA and runs the
-back end's tests on the card. Then it trains on those graphs, on one rank and on two that share the card: quality must be
-within the seeds' noise of the processor's, a second run must have the same bits, the processor must be able to extend
-the run, and a step must be as quick as eager PyTorch's. Needs PyTorch, SciPy, h5py and PyYAML.
+back end's tests on the card. Then it trains on those graphs, on one rank and on two that share the card: quality must
+be within the seeds' noise of the processor's, a second run must have the same bits, the processor must be able to
+extend the run, and a step must be as quick as eager PyTorch's. Needs PyTorch, SciPy, h5py and PyYAML.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import stdev
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -56,6 +56,7 @@ def train(args: argparse.Namespace, case: Case, run: Path, settings: str, ranks:
     words = [f"data.{key}={folder / name}" for key, name in (file.split("=") for file in case.files.split())]
     if (folder / "split.tsv").exists():
         words.append(f"split.file={folder / 'split.tsv'}")
+    words += ["train.passes=0.5"] * (args.rehearse and case.metric == "mrr" and "train.steps" not in settings)
     words += f"{case.settings} validate.queries=2000 evaluate.queries=0 {settings}".split()
     config = ROOT / "configs" / ("quick" if args.rehearse and case.metric == "auc" else "") / f"{case.config}.yaml"
     execute(*on_ranks(ranks, args.build / "krein"), "train", config, *(f"--set={word}" for word in words), "--out", run)
@@ -64,18 +65,20 @@ def train(args: argparse.Namespace, case: Case, run: Path, settings: str, ranks:
 
 
 def check(args: argparse.Namespace, case: Case, work: Path) -> bool:
-    values = [train(args, case, work / f"cpu-{seed}", f"device=cpu seed={seed}")["valid"][case.metric] for seed in SEEDS]
-    noise = max(4 * stdev(values), LEAST_NOISE * mean(values))
+    values = [
+        train(args, case, work / f"cpu-{seed}", f"device=cpu seed={seed}")["valid"][case.metric] for seed in SEEDS
+    ]
+    noise = max(3 * stdev(values), LEAST_NOISE * values[0])
     eager = [sys.executable, "-m", "bench.peers.eager", work / "cpu-1", *["--device=cpu", "--steps=20"] * args.rehearse]
     pace = float(execute(*eager, cwd=ROOT / "tools"))
-    print(f"{case.graph}: {case.metric} {mean(values):.4f} ± {noise:.4f} on the processor; PyTorch {pace:,.0f} edges/s")
+    print(f"{case.graph}: {case.metric} {values[0]:.4f} ± {noise:.4f} on the processor; PyTorch {pace:,.0f} edges/s")
     passed = True
     for ranks in (1, 2):
         run, again = work / f"cuda-{ranks}", work / f"again-{ranks}"
         final = train(args, case, run, "device=cuda seed=1", ranks)
         train(args, case, again, "device=cuda seed=1 checkpoint.steps=200", ranks)
         verdicts = {
-            "quality": abs(final["valid"][case.metric] - mean(values)) <= noise,
+            "quality": abs(final["valid"][case.metric] - values[0]) <= noise,
             "same bits": (run / "embeddings.h5").read_bytes() == (again / "embeddings.h5").read_bytes(),
             "speed": args.rehearse or final["edges_per_second"] >= pace,
         }
