@@ -12,7 +12,7 @@ namespace {
 /// small, as it often is in a container.
 Comm sharers(const Comm& comm, Index bytes) {
   constexpr Index kForMessages = 4 << 20;  // of each rank, which MPI takes there only as they flow
-  const Comm host = comm.host();
+  Comm host = comm.host();
   std::error_code unknown;
   const std::uintmax_t room = std::filesystem::space("/dev/shm", unknown).available;
   const auto needed = static_cast<std::uintmax_t>(bytes + (bytes / 16) + (kForMessages * host.size()));

@@ -1,6 +1,8 @@
 // These run on the module that KREIN_CUDA_MODULE names, and otherwise on the host's stand-in for a card.
 #include <dlfcn.h>
 
+#include <fmt/core.h>
+#include <cstdlib>
 #include "backend/backend.hpp"
 #include "plan/plan.hpp"
 #include "support/graphs.hpp"
@@ -145,7 +147,8 @@ TEST_CASE("a run resumes on a card with the same bits, and on the other device t
     Trainee unbroken("cuda", words, graph);
     unbroken.train({0, 6});
     for (const auto& [first, second] : {std::pair{"cuda", "cuda"}, {"cuda", "cpu"}, {"cpu", "cuda"}}) {
-      INFO(words, ": ", std::string(first), " to ", std::string(second));
+      const std::string turn = fmt::format("{}: {} to {}", words, first, second);
+      INFO(turn);
       Trainee before(first, words, graph);
       before.train({0, 3});
       Trainee after(second, words, graph);

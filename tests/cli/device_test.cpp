@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include "support/graphs.hpp"
 #include "support/inputs.hpp"
 #include "support/program.hpp"

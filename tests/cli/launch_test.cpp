@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <fmt/core.h>
 #include "support/graphs.hpp"
 #include "support/inputs.hpp"
 #include "support/program.hpp"

@@ -1,6 +1,5 @@
 #include <numbers>
 
-#include <ranges>
 #include "kernel/gemm.hpp"
 #include "solve/dense.hpp"
 #include "solve/reference.hpp"
@@ -125,7 +124,8 @@ TEST_CASE("in small components too, a node's best match is a few edges away") {
       const auto cosine = [&](Index other) {
         return other == node ? -1 : products(node, other) / std::sqrt(products(node, node) * products(other, other));
       };
-      const Index best = std::ranges::max(std::views::iota(Index{0}, graph.nodes), {}, cosine);
+      Index best = 0;
+      for (Index other = 1; other < graph.nodes; ++other) best = cosine(other) > cosine(best) ? other : best;
       CAPTURE(node);
       CHECK(hops(node, best) <= 3);
     }
