@@ -77,7 +77,10 @@ Call::Call(const Context& context, const GraphInput& graph, const Path& out) : C
       comm,
       fmt::format("{}{}{}{}", graph.edges.index(), graph.features.index(), graph.labels.index(), graph.nodes.index()),
       "parts of the graph as arrays, if only empty ones");
-  require_same(comm, out.string() + config::to_yaml(settings), "folder and settings");
+  // Paths as they were given: a relative one may name a copy on each host, which the readers compare.
+  std::string given = out.string();
+  for (const auto& [key, value] : values_of(settings)) given.append("\n").append(value);
+  require_same(comm, given, "folder and settings");
   if (settings.threads.is_set()) set_thread_count(static_cast<int>(*settings.threads));
 }
 

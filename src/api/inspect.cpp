@@ -45,7 +45,7 @@ Json describe_memory(const Comm& comm, Settings settings, Dataset& dataset) {
     const Settings request = settings;
     choose_split(comm, dataset, settings);
     choose_training(comm, dataset, request, settings);
-    Scaling::fit(comm, "none", dataset.features, dataset.roles).apply(dataset.features);
+    if (dataset.features.is_sparse) Scaling::fit(comm, "none", dataset.features, dataset.roles).apply(dataset.features);
     bytes["training"] = all(training_footprint(comm, Model(comm, settings), dataset).total());
   }
   return bytes;

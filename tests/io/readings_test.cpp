@@ -25,7 +25,8 @@ std::string graph_of(const Dataset& dataset) {
     if (targets.peek() == EOF && !dataset.directed) text += source + " ";
     for (std::string target; std::getline(targets, target, ',');) {
       const char link = dataset.directed ? '>' : (dataset.nodes.bipartite() ? '~' : '-');
-      if (link != '-' || id_before(source, target.substr(0, target.find('*')))) text += source + link + target + " ";
+      if (link != '-' || id_before(source, target.substr(0, target.find('*'))))
+        text += fmt::format("{}{}{} ", source, link, target);
     }
   }
   return dataset.timed ? text + "@" : text.substr(0, text.size() - 1);
@@ -288,7 +289,7 @@ TEST_CASE("ranks that see different copies of a file stop") {
     copy_file(paths[world().rank() == world().size() - 1 ? 1 : 0], host / "edges",
               std::filesystem::copy_options::overwrite_existing);
     current_path(host);
-    const std::string message = refusal({}, {"data.edges=edges"});
+    std::string message = refusal({}, {"data.edges=edges"});
     current_path(before);
     return message;
   };
