@@ -15,7 +15,7 @@ struct Arguments {
   Request request;
 
   static std::shared_ptr<Arguments> of(const Command& command) {
-    const auto given = std::make_shared<Arguments>();
+    auto given = std::make_shared<Arguments>();
     command.required("run", given->run, "The run folder");
     command.overrides(given->overrides);
     return given;
