@@ -26,5 +26,5 @@ if not comm:
     lines = subprocess.check_output(["krein", "neighbors", "run", "0", "-k", "1"], text=True).splitlines()
     assert int(lines[1].split()[2]) == run.neighbors(0, k=1)["target"][0]
     refusal = subprocess.run(["krein", "report", "run"], capture_output=True, text=True).stderr
-    assert f"which {sys.executable} lacks" in refusal, refusal
+    assert f"which {sys.prefix}/bin/python" in refusal, refusal
 print(f"krein {krein.__version__} works on rank {rank} of {ranks}")
