@@ -93,25 +93,49 @@ void Journal::write_state(io::Hdf5Writer& file, const Progress& progress, const 
 
 void Journal::save_checkpoint(Trainer& trainer) {
   if (!folder_) return;
-  folder_->add_checkpoint(trainer.progress().step, [&](const Path& path) {
+  const Tensors tensors = trainer.tensors();
+  save_checkpoint(trainer.progress(), tensors);
+}
+
+void Journal::save_checkpoint(const Progress& progress, const Tensors& tensors) {
+  record_.summary.clear();
+  folder_->add_checkpoint(progress.step, [&](const Path& path) {
     io::Hdf5Writer file(comm_, path);
-    write_state(file, trainer.progress(), trainer.tensors());
+    write_state(file, progress, tensors);
     write_record(file, record_);
     file.commit();
   });
-  saved_step_ = trainer.progress().step;
+  saved_step_ = progress.step;
   saved_at_ = job_seconds();
 }
 
 void Journal::secure(Trainer& trainer) {
-  // Writing may take a thirtieth of the time that it saves, or else no more than a blink.
   constexpr double kBytesPerSecond = 3e8;
+  constexpr double kBlink = 0.01;  // what the least checkpoint takes
   if (!folder_ || saved_step_ == trainer.progress().step) return;
+  Tensors tensors = trainer.tensors();
   double bytes = 0;
-  for (const Tensor& tensor : trainer.tensors())
+  for (const Tensor& tensor : tensors)
     bytes += tensor.is_replicated && !comm_.is_root() ? 0 : bytes_of(tensor.rows.flat());
-  is_secured_ = comm_.any(comm_.sum(bytes) / kBytesPerSecond < std::max(0.01, (job_seconds() - saved_at_) / 30));
-  if (is_secured_) save_checkpoint(trainer);
+  const double seconds = comm_.sum(bytes) / kBytesPerSecond;
+
+  // Writing may take a thirtieth of the time that it saves. A small state is kept even so: one rank can wait to see
+  // whether it is needed, but several might not all learn of a failure.
+  const bool is_small = seconds < kBlink;
+  is_secured_ = comm_.any(kBlink + seconds < (job_seconds() - saved_at_) / 30) || (is_small && !comm_.is_alone());
+  if (is_secured_) return save_checkpoint(trainer.progress(), tensors);
+  if (!is_small) return;
+  const auto copies = std::make_shared<std::vector<Matrix<float>>>();
+  for (Tensor& tensor : tensors) tensor.rows = copies->emplace_back(tensor.rows);
+  save_copy_ = [this, progress = trainer.progress(), tensors, copies] { save_checkpoint(progress, tensors); };
+}
+
+void Journal::rescue() {
+  try {
+    if (save_copy_) save_copy_();
+  } catch (const std::exception& error) {
+    note("the last steps could not be saved either: {}", error.what());
+  }
 }
 
 void Journal::save_last_state(Trainer& trainer, const Model& model) {

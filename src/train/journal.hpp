@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "core/stopwatch.hpp"
 #include "eval/format.hpp"
 #include "run/checkpoint.hpp"
@@ -48,6 +49,9 @@ class Journal {
   /// After the last step, so that a failure from here on loses nothing that is worth the time to save it.
   void secure(Trainer& trainer);
 
+  /// On such a failure, saves what `secure` only kept in memory.
+  void rescue();
+
   /// Takes what an extension of the run would need and the model lacks, before the trainer is spent.
   void save_last_state(Trainer& trainer, const Model& model);
 
@@ -58,6 +62,7 @@ class Journal {
   Progress stored_progress() const;
   bool has_new_budget(const Settings& settings) const;
   void restore(Trainer& trainer);
+  void save_checkpoint(const Progress& progress, const Tensors& tensors);
   void write_state(io::Hdf5Writer& file, const Progress& progress, const Tensors& tensors);
 
   Comm comm_;
@@ -68,6 +73,7 @@ class Journal {
   Index saved_step_ = 0;
   double saved_at_ = 0;  ///< in this job's seconds
   bool is_secured_ = false;
+  std::function<void()> save_copy_;
   std::optional<io::Hdf5Writer> last_state_;
 };
 

@@ -43,10 +43,15 @@ class Pipeline {
     if (journal_.is_complete(settings_)) return stored_outcome();
     scale_features();
     times_["load"] = journal_.job_seconds();
-    settings_.takes_steps() ? take_steps() : solve();
-    finish_model();
-    evaluate();
-    save();
+    try {
+      settings_.takes_steps() ? take_steps() : solve();
+      finish_model();
+      evaluate();
+      save();
+    } catch (...) {
+      journal_.rescue();
+      throw;
+    }
     outcome_.history = journal_.history();
     outcome_.dataset = std::move(dataset_);
     outcome_.held = std::move(held_);
