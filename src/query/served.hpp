@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "rank/ranking.hpp"
 #include <map>
 #include "query/id_table.hpp"
+#include "rank/ranking.hpp"
 #include "run/model.hpp"
 
 namespace krein::query {

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "backend/step.hpp"
 #include "plan/plan.hpp"
 #include "support/graphs.hpp"
 #include "support/inputs.hpp"
 #include "support/training.hpp"
-#include "backend/step.hpp"
 
 namespace krein::test {
 namespace {

@@ -19,13 +19,13 @@ SIMILARITIES = ("sips", "ipds", "wips", "cosine", "euclidean", "nsd", "poincare"
 SHAPES = [("", "method=link"), ("", "method=deepwalk"), ("", "method=node2vec walk.p=4 walk.q=0.25")]
 MODELS = [
     *SHAPES,
-    ("", "data.directed=true model.context=true"),
+    ("", "method=link data.directed=true model.context=true"),
     ("", "method=deepwalk walk.hierarchical=true"),
-    *(("", f"model.dim={dim}") for dim in (2, 10, 100, 500)),
+    *(("", f"method=link model.dim={dim}") for dim in (2, 10, 100, 500)),
     *(("", f"model.similarity={name}") for name in SIMILARITIES),
     *(("", f"loss.kind={name}") for name in ("logistic", "poisson", "gaussian", "ranking")),
     *((kind, f"model.encoder={name}") for kind in ("dense", "sparse") for name in ("linear", "mlp", "gcn")),
-    *(("dense", f"model.dim={dim}") for dim in (2, 500)),
+    *(("dense", f"method=link model.dim={dim}") for dim in (2, 500)),
     ("wide", "model.encoder=mlp"),
 ]
 FULL_SWEEP = ("karate", "enron", "rmat")
@@ -76,7 +76,7 @@ def commands(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iterat
     if not wanted("commands"):
         return
     kind = "dense" * (graph in FULL_SWEEP)
-    run = train(bench, graph, kind, f"{BRIEF} model.dim=100", ranks)
+    run = train(bench, graph, kind, f"{BRIEF} method=link model.dim=100", ranks)
     edges, pairs = bench.once(graphs.edges, graph), bench.once(graphs.pairs, graph)
     model, node, start = run.folder / "model.h5", bench.once(graphs.ids, graph)[0], bench.once(floors.start_up, ranks)
     with h5py.File(model) as file:
@@ -134,7 +134,9 @@ def library(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iterato
     if not wanted("library") or graph not in FULL_SWEEP[1:]:
         return
     timer = bench.program.with_name("krein_time_api")
-    process = bench.launch(timer, bench.once(graphs.edges, graph), *f"{BRIEF} model.dim=100".split(), ranks=ranks)
+    process = bench.launch(
+        timer, bench.once(graphs.edges, graph), *f"{BRIEF} method=link model.dim=100".split(), ranks=ranks
+    )
     for call, (seconds, operations, size) in json.loads(process.stdout).items():
         floor = floors.operations(bench, operations) + floors.memory(bench, size)
         yield f"library {call}", seconds, floor or None
