@@ -25,8 +25,10 @@ def batches(build: Path, chosen: list[Path]) -> list[tuple[list[Path], Flags]]:
     groups: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         path = Path(entry["file"]).resolve()
-        if any(path.is_relative_to(place.resolve()) for place in chosen):
-            words = shlex.split(entry["command"])
+        # The build compiles nanobind's own sources too, with a flag that only GCC knows.
+        is_ours = any(path.is_relative_to(ROOT / folder) for folder in ("src", "tests", "tools"))
+        if is_ours and any(path.is_relative_to(place.resolve()) for place in chosen):
+            words = [word for word in shlex.split(entry["command"]) if not word.startswith("-mtls-dialect")]
             # Highway includes a file again for each instruction set.
             key = path if "HWY_TARGET_INCLUDE" in path.read_text() else path.parent
             groups[key, tuple(words[1 : words.index("-o")])].append(path)
