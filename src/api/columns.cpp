@@ -37,7 +37,7 @@ EdgeColumns v1::edge_columns(const std::vector<TableColumn>& columns, const Grap
   data.delimiter = "comma";
   data.decimal = "point";
   const io::Input input = io::Input::in_memory(Comm(), "the table", head);
-  const io::EdgeColumns chosen = io::choose_edge_columns(input, io::edge_table(input, data), data);
+  const io::ColumnRoles chosen = io::choose_edge_columns(input, io::edge_table(input, data), data);
   if (chosen.direction && !data.directed.is_set())
     fail("the column {} of the table gives the edges a direction; set data.directed", columns[*chosen.direction].name);
   EdgeColumns places{chosen.source, chosen.target, chosen.weight, chosen.time, chosen.says_bipartite, chosen.relation};

@@ -131,7 +131,7 @@ std::vector<Measurement> Run::metrics() const {
 NumberRows Run::vectors_of(const Ids& ids) const {
   const api::Call call(state_->context);
   const Model& model = state_->served.model;
-  const Buffer<Node> nodes = query::require_on_side(state_->served, ids, io::Side::kEither, "vectors");
+  const Buffer<Node> nodes = query::require_on_side(state_->served, ids, io::GraphSide::kEither, "vectors");
   const View<const float> vectors = model.embedding().source;
   return query::published(*model.similarity, fetch_rows(call.comm, model.nodes.partition, vectors, nodes));
 }

@@ -83,15 +83,17 @@ void for_each_record(const Path& path, const Visit& visit) {
   const std::string text = io::read_file(path, kMaxFileBytes);
   io::Dialect dialect;
   for (size_t at = 0; text[at] == ' '; at = std::min(text.find('\n', at), text.size() - 1) + 1) ++dialect.skipped_lines;
-  for (io::Row row({text, {0, 1}, path.native()}, dialect); row.next();) visit(row);
+  for (io::RowCursor row({text, {0, 1}, path.native()}, dialect); row.next();) visit(row);
 }
 
-std::string_view field(const io::Row& row, Index i) {
+std::string_view field(const io::RowCursor& row, Index i) {
   if (i >= row.size()) row.refuse("the record is cut short");
   return row[i];
 }
 
-Index number(const io::Row& row, Index i) { return row.whole_number(field(row, i), "a number", {0, kMaxFileBytes}); }
+Index number(const io::RowCursor& row, Index i) {
+  return row.whole_number(field(row, i), "a number", {0, kMaxFileBytes});
+}
 
 void add_words(std::string_view text, std::vector<std::string>& words) {
   const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
@@ -102,7 +104,7 @@ void add_words(std::string_view text, std::vector<std::string>& words) {
   }
 }
 
-Index key_of(const io::Row& row, Index offset, Index letter) {
+Index key_of(const io::RowCursor& row, Index offset, Index letter) {
   const auto* const part = std::ranges::find_if(kParts, [&](const PartOfSpeech& each) {
     return field(row, letter).size() == 1 && each.letters.find(row[letter]) != std::string_view::npos;
   });
@@ -112,11 +114,11 @@ Index key_of(const io::Row& row, Index offset, Index letter) {
 
 void read_synsets(const Path& source, const PartOfSpeech& part, std::map<Index, Synset>& synsets) {
   std::unordered_map<std::string, std::vector<Index>> senses;
-  for_each_record(source / fmt::format("index.{}", part.extension), [&](const io::Row& row) {
+  for_each_record(source / fmt::format("index.{}", part.extension), [&](const io::RowCursor& row) {
     std::vector<Index>& offsets = senses[std::string(row[0])];
     for (Index i = 6 + number(row, 3); i < row.size(); ++i) offsets.push_back(number(row, i));
   });
-  for_each_record(source / fmt::format("data.{}", part.extension), [&](const io::Row& row) {
+  for_each_record(source / fmt::format("data.{}", part.extension), [&](const io::RowCursor& row) {
     // An adjective may say where it stands, as galore(ip) does.
     const std::string lemma =
         io::lower_case(field(row, 4).substr(0, part.extension == "adj" ? row[4].find('(') : std::string::npos));

@@ -13,11 +13,11 @@ namespace {
 
 constexpr Index kBlockEdges = Index{1} << 16U;
 
-Index count_of(const Ids& ids) {
+Index count_of(const IdSpan& ids) {
   return std::visit([](const auto& list) { return std::ssize(list); }, ids);
 }
 
-std::string text_of(const Ids& ids, Index i) {
+std::string text_of(const IdSpan& ids, Index i) {
   return std::visit([&](const auto& list) { return fmt::format("{}", list[i]); }, ids);
 }
 
@@ -26,16 +26,16 @@ std::string_view checked(std::string_view id) {
   return id;
 }
 
-void add_id(IdBatch& batch, std::string_view id, Side side) { batch.add(checked(id), side); }
+void add_id(IdBatch& batch, std::string_view id, GraphSide side) { batch.add(checked(id), side); }
 
-void add_id(IdBatch& batch, std::integral auto id, Side side) {
+void add_id(IdBatch& batch, std::integral auto id, GraphSide side) {
   constexpr std::uint64_t kPlainBelow = 1'000'000'000'000'000'000;
   static_assert(IdBatch::kMaxDigits == 18);
   const auto value = static_cast<std::uint64_t>(id);
   value < kPlainBelow ? batch.add(value, side) : batch.add(std::to_string(id), side);
 }
 
-Strings to_strings(const Comm& comm, const Ids& ids) {
+Strings to_strings(const Comm& comm, const IdSpan& ids) {
   Strings strings;
   comm.agree([&] {
     for (Index i = 0; i < count_of(ids); ++i) strings.push_back(checked(text_of(ids, i)));
@@ -48,10 +48,10 @@ void require_count(Index count, std::string_view what, Index expected, std::stri
 }
 
 void add_typed_ends(const GraphArrays& arrays, Range edges, EdgeBatch& batch) {
-  const auto add = [&](const Ids& types, const Ids& ids, Index i) {
+  const auto add = [&](const IdSpan& types, const IdSpan& ids, Index i) {
     const std::string type = text_of(types, i);
     if (checked(type).find(':') != std::string::npos) fail("the type {} holds a colon, which ends a type", quote(type));
-    batch.ends.add(typed_id(type, checked(text_of(ids, i))), Side::kSource);
+    batch.ends.add(typed_id(type, checked(text_of(ids, i))), GraphSide::kSource);
   };
   for (Index i = edges.begin; i < edges.end; ++i) {
     add(arrays.source_types, arrays.sources, i);
@@ -64,7 +64,7 @@ void fill_batch(const GraphArrays& arrays, const EdgeFile& file, Range edges, Ed
   std::visit(
       [&](const auto& sources, const auto& targets) {
         for (Index i = edges.begin; i < edges.end && !file.has_types_in_ids; ++i) {
-          add_id(batch.ends, sources[i], Side::kSource);
+          add_id(batch.ends, sources[i], GraphSide::kSource);
           add_id(batch.ends, targets[i], file.target_side());
         }
       },
@@ -72,7 +72,7 @@ void fill_batch(const GraphArrays& arrays, const EdgeFile& file, Range edges, Ed
   std::visit(
       [&](const auto& relations) {
         for (Index i = edges.begin; i < edges.end && file.has_relations; ++i)
-          add_id(batch.relations, relations[i], Side::kSource);
+          add_id(batch.relations, relations[i], GraphSide::kSource);
       },
       arrays.relations);
   const auto refuse = [&](Index i, std::string_view what, double value, std::string_view expected) {
@@ -121,7 +121,7 @@ void add_edges(const GraphArrays& arrays, EdgeFile& file) {
     });
     for (EdgeBatch& batch : batches) file.collect(batch);
   }
-  const auto add_lone = [&](const Ids& ids, Side side) {
+  const auto add_lone = [&](const IdSpan& ids, GraphSide side) {
     std::visit(
         [&](const auto& list) {
           for (const auto id : list) add_id(batches[0].nodes, id, side);
@@ -129,7 +129,7 @@ void add_edges(const GraphArrays& arrays, EdgeFile& file) {
         ids);
   };
   comm.agree([&] {
-    add_lone(arrays.nodes, Side::kSource);
+    add_lone(arrays.nodes, GraphSide::kSource);
     add_lone(arrays.target_nodes, file.target_side());
   });
   file.collect(batches[0]);
@@ -169,25 +169,25 @@ Labels labels_of(const Comm& comm, const GraphArrays& arrays, const DataSettings
   comm.agree([&] { require_count(count_of(arrays.labels), "labels", count_of(arrays.label_ids), "ids"); });
   const Strings ids = to_strings(comm, arrays.label_ids);
   const Buffer<Node> found = locate(comm, nodes, ids, side_named(data.label_side));
-  Labelled labelled(comm, "the labels");
-  labelled.count(ids, found, {});
+  UnknownRows unknown(comm, "the labels");
+  unknown.count(ids, found, {});
   LabelList list(comm);
   list.add(found, to_strings(comm, arrays.labels));
-  if (const std::string dropped = labelled.dropped(nodes, ""); !dropped.empty()) note("Labels: in memory{}", dropped);
+  if (const std::string dropped = unknown.dropped(nodes, ""); !dropped.empty()) note("Labels: in memory{}", dropped);
   return list.build(nodes);
 }
 
 }  // namespace
 
-Input open(const Comm& comm, const Given& given) {
+Input open(const Comm& comm, const FileOrArrays& given) {
   return given.arrays != nullptr ? Input::in_memory(comm, given.string()) : Input(comm, given.path);
 }
 
-void read_edges(const Given& given, EdgeFile& file) {
+void read_edges(const FileOrArrays& given, EdgeFile& file) {
   given.arrays != nullptr ? add_edges(*given.arrays, file) : read_edges(file);
 }
 
-void read_features(const Given& given, FeatureFile& file) {
+void read_features(const FileOrArrays& given, FeatureFile& file) {
   given.arrays != nullptr ? add_features(*given.arrays, file) : read_features(file);
 }
 
@@ -218,7 +218,7 @@ Dataset load_dataset(const Comm& comm, GraphArrays arrays, Settings& settings, E
   if (has_file && comm.any(count_of(arrays.sources) > 0)) fail("the graph is in memory, so data.edges does not apply");
   const bool has_features = comm.any(arrays.features.dim > 0 || count_of(arrays.feature_ids) > 0);
   if (has_features && !arrays.features_of_types.empty()) fail("the features are given both for all nodes and by type");
-  std::vector<TypedGiven> of_types = by_type(Given(arrays));
+  std::vector<FeaturesOfType> of_types = by_type(FileOrArrays(arrays));
   if ((has_features || !of_types.empty()) && !settings.data.features.empty())
     fail("the features are in memory, so data.features does not apply");
   Input edges = has_file ? Input(comm, settings.data.edges) : Input::in_memory(comm, "the graph");

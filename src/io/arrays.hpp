@@ -10,34 +10,34 @@
 namespace krein::io {
 
 /// Ids that the caller owns. The integer 7 and the text "7" are one id.
-using Ids =
+using IdSpan =
     std::variant<std::span<const std::int64_t>, std::span<const std::uint64_t>, std::span<const std::string_view>>;
 
 /// This rank's part of a graph in memory. Any rank may hold any edge, row of features or label.
 struct GraphArrays {
-  Ids sources;
-  Ids targets;
+  IdSpan sources;
+  IdSpan targets;
   std::span<const float> weights;  ///< one for each edge, or none on any rank
   std::span<const double> times;   ///< likewise
-  Ids relations;                   ///< likewise
-  Ids source_types;                ///< likewise, both; the nodes are then named `type:id`
-  Ids target_types;
+  IdSpan relations;                ///< likewise
+  IdSpan source_types;             ///< likewise, both; the nodes are then named `type:id`
+  IdSpan target_types;
 
-  Ids nodes;         ///< that are nodes even without an edge; in a bipartite graph, sources
-  Ids target_nodes;  ///< the same among the targets
+  IdSpan nodes;         ///< that are nodes even without an edge; in a bipartite graph, sources
+  IdSpan target_nodes;  ///< the same among the targets
 
   /// A row for each of `feature_ids`, where NaN is a missing cell. Ranks that have rows agree on their width, and all
   /// on their `names`. Sparse rows may have explicit zeros, and no values if all are 1.
   Features features;
-  Ids feature_ids;
+  IdSpan feature_ids;
   std::string feature_type;  ///< of the nodes that they belong to, where each type has its own; the same on all ranks
   std::vector<GraphArrays> features_of_types;  ///< in their place: parts that each have only those three
 
-  Ids label_ids;  ///< a node with several labels is listed for each
-  Ids labels;
+  IdSpan label_ids;  ///< a node with several labels is listed for each
+  IdSpan labels;
 
-  Ids typed_ids;  ///< every node, if they have types
-  Ids types;
+  IdSpan typed_ids;  ///< every node, if they have types
+  IdSpan types;
 };
 
 /// As `load_dataset` from files, under the same rules, and with the files of `data.*` and `split.*` for what the arrays

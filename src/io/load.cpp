@@ -16,7 +16,7 @@ namespace krein::io {
 namespace {
 
 /// Drops the times too. Returns how many edges it dropped.
-Index drop_unknown(Entries& block) {
+Index drop_unknown(CooBlock& block) {
   Index kept = 0;
   for (Index i = 0; i < block.size(); ++i) {
     if (block.ends[2 * i] == kUnknownNode || block.ends[(2 * i) + 1] == kUnknownNode) continue;
@@ -117,8 +117,8 @@ Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts) {
   return dataset;
 }
 
-FeaturedNodes load_features(const Comm& comm, const Given& given, const DataSettings& data, Index dim, bool sparse,
-                            const std::vector<std::string>& names) {
+FeaturedNodes load_features(const Comm& comm, const FileOrArrays& given, const DataSettings& data, Index dim,
+                            bool sparse, const std::vector<std::string>& names) {
   if (!by_type(given).empty()) fail("the features name a type, but all the model's nodes share theirs; name none");
   Input input = open(comm, given);
   DataSettings own = data;
@@ -126,15 +126,15 @@ FeaturedNodes load_features(const Comm& comm, const Given& given, const DataSett
   read_features(given, file);
   file.finish();
   Dictionary dictionary(comm);
-  add_nodes(dictionary, file, Side::kSource);
+  add_nodes(dictionary, file, GraphSide::kSource);
   FeaturedNodes result{dictionary.number()};
   result.features = place_as_trained(file, result.nodes, sparse);
   return result;
 }
 
-FeaturedNodes load_typed_features(const Comm& comm, const Given& given, const DataSettings& data,
+FeaturedNodes load_typed_features(const Comm& comm, const FileOrArrays& given, const DataSettings& data,
                                   const std::vector<TypeBlock>& blocks, const NodeTypes& types) {
-  std::vector<TypedGiven> sources = by_type(given);
+  std::vector<FeaturesOfType> sources = by_type(given);
   if (sources.empty()) sources.push_back({"", given});
   TypedFeatures files(comm, std::move(sources), data, blocks);
   Dictionary dictionary(comm);
@@ -157,12 +157,12 @@ Features place_as_trained(FeatureFile& file, const Nodes& nodes, bool sparse) {
 
 Nodes unite_nodes(const Comm& comm, const Nodes& first, const Nodes& second) {
   Dictionary dictionary(comm);
-  add_nodes(dictionary, first.ids, Side::kSource);
-  add_nodes(dictionary, second.ids, Side::kSource);
+  add_nodes(dictionary, first.ids, GraphSide::kSource);
+  add_nodes(dictionary, second.ids, GraphSide::kSource);
   return dictionary.number();
 }
 
-SparseRows load_edges(const Comm& comm, const Given& given, const Settings& settings, const Nodes& nodes,
+SparseRows load_edges(const Comm& comm, const FileOrArrays& given, const Settings& settings, const Nodes& nodes,
                       UnknownIds unknown, Index* dropped_count) {
   Input input = open(comm, given);
   DataSettings data = settings.data;
@@ -175,7 +175,7 @@ SparseRows load_edges(const Comm& comm, const Given& given, const Settings& sett
   const Strings strangers = dictionary.match(nodes);
   redeem(file);
   Index dropped = 0;
-  for (Entries& block : file.blocks) dropped += drop_unknown(block);
+  for (CooBlock& block : file.blocks) dropped += drop_unknown(block);
   dropped = comm.sum(dropped);
   if (dropped_count != nullptr) *dropped_count = dropped;
   const std::string theirs = examples(comm, strangers);

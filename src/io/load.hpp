@@ -9,9 +9,9 @@ namespace krein::io {
 struct GraphArrays;
 
 /// A file, or in its place this rank's arrays, whose features are then used up.
-struct Given {
-  Given(Path file = {}) : path(std::move(file)) {}
-  explicit Given(GraphArrays& in_memory) : path("the arrays"), arrays(&in_memory) {}
+struct FileOrArrays {
+  FileOrArrays(Path file = {}) : path(std::move(file)) {}
+  explicit FileOrArrays(GraphArrays& in_memory, Path name = "the arrays") : path(std::move(name)), arrays(&in_memory) {}
 
   bool empty() const { return path.empty(); }
   std::string string() const { return path.string(); }
@@ -36,18 +36,21 @@ struct EdgeCounts {
 /// the files of held-out triples add their nodes and relations to the graph's.
 Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts = nullptr);
 
-/// The nodes of a feature file, in the order of their ids, and their features in the form that a model was trained
-/// on: `dim` wide, and sparse or dense. Indices that a sparse file has beyond `dim` are dropped and counted. If the
-/// model's features have `names` and the file has a header, columns are matched by name.
-/// `load_typed_features` is for a model whose types have features of their own, in these `blocks`; it takes a list such
-/// as `author=a.csv,paper=p.svm`, and `Features::block_of_row` then says which type each node has.
+/// The nodes of a feature file, in the order of their ids, and their features.
 struct FeaturedNodes {
   Nodes nodes;
   Features features;
 };
-FeaturedNodes load_features(const Comm& comm, const Given& given, const DataSettings& data, Index dim, bool sparse,
-                            const std::vector<std::string>& names = {});
-FeaturedNodes load_typed_features(const Comm& comm, const Given& given, const DataSettings& data,
+
+/// In the form that a model was trained on: `dim` wide, and sparse or dense. Indices that a sparse file has beyond
+/// `dim` are dropped and counted. If the model's features have `names` and the file has a header, columns are matched
+/// by name.
+FeaturedNodes load_features(const Comm& comm, const FileOrArrays& given, const DataSettings& data, Index dim,
+                            bool sparse, const std::vector<std::string>& names = {});
+
+/// For a model whose types have features of their own, in these `blocks`. It takes a list such as
+/// `author=a.csv,paper=p.svm`, and `Features::block_of_row` then says which type each node has.
+FeaturedNodes load_typed_features(const Comm& comm, const FileOrArrays& given, const DataSettings& data,
                                   const std::vector<TypeBlock>& blocks, const NodeTypes& types);
 
 /// The nodes of both, in the order of their ids. Neither may be bipartite.
@@ -58,7 +61,7 @@ enum class UnknownIds : std::uint8_t { kRefuse, kDropEdge };
 /// The edges of another file among these nodes, in the form of `Dataset::edges` and on the nodes' partition. The file
 /// is read as `data.*` says, and is directed only if `data.directed` is. `dropped_count` gets the number of rows with
 /// an unknown id. Relations are passed over: io/triples.hpp reads them.
-SparseRows load_edges(const Comm& comm, const Given& given, const Settings& settings, const Nodes& nodes,
+SparseRows load_edges(const Comm& comm, const FileOrArrays& given, const Settings& settings, const Nodes& nodes,
                       UnknownIds unknown = UnknownIds::kRefuse, Index* dropped_count = nullptr);
 
 /// Rows of `id label` for these nodes. Rows of other ids are dropped and counted.

@@ -64,34 +64,44 @@ Buffer<Node> locate_in_any_type(const Comm& comm, const Nodes& nodes, const Stri
 
 }  // namespace
 
-Side strip_side(std::string_view& id) {
+GraphSide strip_side(std::string_view& id) {
   constexpr size_t kPrefix = std::string_view("source:").size();
-  if (id.size() <= kPrefix || (!id.starts_with("source:") && !id.starts_with("target:"))) return Side::kEither;
-  const Side side = id.front() == 's' ? Side::kSource : Side::kTarget;
+  if (id.size() <= kPrefix || (!id.starts_with("source:") && !id.starts_with("target:"))) return GraphSide::kEither;
+  const GraphSide side = id.front() == 's' ? GraphSide::kSource : GraphSide::kTarget;
   id.remove_prefix(kPrefix);
   return side;
 }
 
-Buffer<Node> locate(const Comm& comm, const Nodes& nodes, const Strings& ids, Side side) {
+Buffer<Node> locate(const Comm& comm, const Nodes& nodes, const Strings& ids, GraphSide side) {
   if (!nodes.bipartite()) return locate_in_any_type(comm, nodes, ids);
-  if (side == Side::kSource) return locate_in(comm, nodes, ids, nodes.sources());
-  if (side == Side::kTarget) return locate_in(comm, nodes, ids, nodes.targets());
+  if (side == GraphSide::kSource) return locate_in(comm, nodes, ids, nodes.sources());
+  if (side == GraphSide::kTarget) return locate_in(comm, nodes, ids, nodes.targets());
   Strings bare;
-  std::vector<Side> named(ids.size());
+  std::vector<GraphSide> named(ids.size());
   for (Index i = 0; i < ids.size(); ++i) {
     std::string_view id = ids[i];
     named[i] = strip_side(id);
     bare.push_back(id);
   }
-  Buffer<Node> found = locate(comm, nodes, bare, Side::kSource);
-  const Buffer<Node> targets = locate(comm, nodes, bare, Side::kTarget);
+  Buffer<Node> found = locate(comm, nodes, bare, GraphSide::kSource);
+  const Buffer<Node> targets = locate(comm, nodes, bare, GraphSide::kTarget);
   for (Index i = 0; i < ids.size(); ++i) {
-    if (named[i] == Side::kTarget) found[i] = targets[i];
-    if (named[i] == Side::kEither && targets[i] != kUnknownNode) {
+    if (named[i] == GraphSide::kTarget) found[i] = targets[i];
+    if (named[i] == GraphSide::kEither && targets[i] != kUnknownNode) {
       found[i] = found[i] == kUnknownNode ? targets[i] : kOnBothSides;
     }
   }
   return found;
+}
+
+std::string examples(const Comm& comm, const Strings& ids) {
+  constexpr Index kShown = 3;
+  const Index before = comm.offsets(ids.size())[comm.rank()];
+  std::string mine;
+  for (Index i = 0; i < std::min(ids.size(), kShown - before); ++i)
+    mine += (before + i > 0 ? ", " : "") + quote(ids[i]);
+  const Buffer<char> all = comm.concatenate(mine);
+  return {all.begin(), all.end()};
 }
 
 std::string explain_missing(std::string_view id, Node located) {
@@ -100,7 +110,7 @@ std::string explain_missing(std::string_view id, Node located) {
 }
 
 Buffer<Node> require_nodes(const Comm& comm, const Nodes& nodes, const Strings& ids, std::string_view origin,
-                           Side side) {
+                           GraphSide side) {
   Buffer<Node> found = locate(comm, nodes, ids, side);
   comm.agree([&] {
     for (Index i = 0; i < ids.size(); ++i) {

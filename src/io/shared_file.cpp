@@ -60,12 +60,12 @@ void SharedFile::copy(const Path& from, Range bytes) {
 }
 
 void SharedFile::keep(Index offset, std::string_view bytes) {
-  const bool continues =
-      offset % kFileBlock != 0 && !parts_.empty() && parts_.back().offset + std::ssize(parts_.back().bytes) == offset;
-  Part& part = continues ? parts_.back() : parts_.emplace_back(Part{offset, {}});
+  const bool continues = offset % kFileBlock != 0 && !fragments_.empty() &&
+                         fragments_.back().offset + std::ssize(fragments_.back().bytes) == offset;
+  Fragment& part = continues ? fragments_.back() : fragments_.emplace_back(Fragment{offset, {}});
   if (std::ssize(part.bytes.append(bytes)) < kFileBlock) return;
   write_blocks(part.offset, part.bytes);
-  parts_.pop_back();
+  fragments_.pop_back();
 }
 
 void SharedFile::write_blocks(Index offset, std::string_view bytes) {
@@ -87,8 +87,8 @@ void SharedFile::write_blocks(Index offset, std::string_view bytes) {
   unsynced_ = 0;
 }
 
-void SharedFile::join_parts() {
-  const std::vector<Part> parts = std::exchange(parts_, {});
+void SharedFile::join_fragments() {
+  const std::vector<Fragment> parts = std::exchange(fragments_, {});
   Route route(comm_);
   route.plan(std::ssize(parts), [&](Index i) { return parts[i].offset / kFileBlock % comm_.size(); });
   Buffer<Index> offsets;
@@ -99,11 +99,11 @@ void SharedFile::join_parts() {
   std::ranges::sort(order, {}, [&](Index i) { return offsets[i]; });
   for (const Index i : order) keep(offsets[i], arrivals[i]);
   // Only the file's last block is short.
-  for (const Part& part : parts_) write_blocks(part.offset, part.bytes);
+  for (const Fragment& part : fragments_) write_blocks(part.offset, part.bytes);
 }
 
 Checksum SharedFile::commit() {
-  join_parts();
+  join_fragments();
   comm_.agree([&] {
     // The root syncs when it renames.
     if (error_ == 0 && written_ > 0 && !comm_.is_root() && fsync(descriptor_) != 0) error_ = errno;

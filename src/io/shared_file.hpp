@@ -35,14 +35,14 @@ class SharedFile {
 
  private:
   /// Less than a block, and within one.
-  struct Part {
+  struct Fragment {
     Index offset;
     std::string bytes;
   };
 
   void keep(Index offset, std::string_view bytes);
   void write_blocks(Index offset, std::string_view bytes);
-  void join_parts();
+  void join_fragments();
 
   Comm comm_;
   Path path_;
@@ -50,7 +50,7 @@ class SharedFile {
   std::optional<AtomicFile> target_;  ///< on the root
   int descriptor_ = -1;
   int error_ = 0;  ///< the first `errno`
-  std::vector<Part> parts_;
+  std::vector<Fragment> fragments_;
   Checksum checksum_;
   Index written_ = 0;
   Index unsynced_ = 0;

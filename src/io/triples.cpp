@@ -15,7 +15,7 @@ Nodes as_nodes(const Comm& comm, const std::vector<std::string>& names) {
 }
 
 void count_unknown(const EdgeFile& file, ListedTriples& listed) {
-  for (const Entries& block : file.blocks) {
+  for (const CooBlock& block : file.blocks) {
     for (Index i = 0; i < block.size(); ++i) {
       if (block.relations[i] == kUnknownNode) {
         ++listed.with_unknown_relation;
@@ -36,7 +36,7 @@ Strings with_types(const Strings& types, const Strings& ids) {
 
 }  // namespace
 
-ListedTriples load_triples(const Comm& comm, const Given& given, const Settings& settings, const Nodes& nodes,
+ListedTriples load_triples(const Comm& comm, const FileOrArrays& given, const Settings& settings, const Nodes& nodes,
                            const Relations& relations) {
   Input input = open(comm, given);
   const bool has_column = relations.origin == Relations::kListed;
@@ -68,13 +68,13 @@ void read_triples(const Comm& comm, const Path& path, const DataSettings& data, 
   Input input(comm, path);
   const bool has_column = relations.origin == Relations::kListed;
   const DataSettings own = for_further_edges(data, false, types.are_in_ids(), has_column);
-  const Table table = edge_table(input, own);
-  const EdgeColumns chosen = choose_edge_columns(input, table, fitted_to(table, own), has_column);
+  const TextTable table = edge_table(input, own);
+  const ColumnRoles chosen = choose_edge_columns(input, table, fitted_to(table, own), has_column);
   std::vector<Index> columns{chosen.source, chosen.target};
   if (chosen.types) columns.insert(columns.end(), {chosen.types->source, chosen.types->target});
   if (chosen.relation) columns.push_back(*chosen.relation);
   const Strings none;
-  read_columns(input, table.dialect, columns, [&](const Columns& rows) {
+  read_columns(input, table.dialect, columns, [&](const CellColumns& rows) {
     const Strings& names = chosen.relation ? rows.cells.back() : none;
     if (!chosen.types) return visit(rows.cells[0], names, rows.cells[1]);
     visit(with_types(rows.cells[2], rows.cells[0]), names, with_types(rows.cells[3], rows.cells[1]));

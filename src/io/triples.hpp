@@ -22,7 +22,7 @@ struct ListedTriples {
 /// For `evaluate --edges`: `load_edges` for a graph with relations. The file is read as `data.*` says, as far as it has
 /// those columns; three columns without names are head, relation and tail. Where the relations come from the types,
 /// its rows are pairs.
-ListedTriples load_triples(const Comm& comm, const Given& given, const Settings& settings, const Nodes& nodes,
+ListedTriples load_triples(const Comm& comm, const FileOrArrays& given, const Settings& settings, const Nodes& nodes,
                            const Relations& relations);
 
 /// For `score`: `read_pairs` of io/lists.hpp for a graph with relations, with the rows in order and their repeats.

@@ -15,13 +15,13 @@ using Clock = std::chrono::steady_clock;
 /// Taking the GIL from a busy thread costs 5 ms.
 constexpr std::chrono::milliseconds kBetweenChecks(100);
 
-struct Call {
+struct CallState {
   std::exception_ptr raised;
   Clock::time_point checked = Clock::now();
 };
 
 /// None on the library's own threads.
-thread_local Call* current = nullptr;
+thread_local CallState* current = nullptr;
 
 void with_python(const std::function<void()>& work) {
   const nb::gil_scoped_acquire gil;
@@ -71,8 +71,8 @@ Context make_context(std::optional<int> comm, nb::object message, nb::object pro
 }
 
 void run_released(const std::function<void()>& call) {
-  Call mine;
-  Call* const outer = std::exchange(current, &mine);
+  CallState mine;
+  CallState* const outer = std::exchange(current, &mine);
   std::exception_ptr failure;
   std::string stop;
   try {

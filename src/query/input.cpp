@@ -23,7 +23,7 @@ Features copy_of(const FeatureArrays& features, Index dim) {
   return rows;
 }
 
-io::Ids GraphViews::view(const Ids& ids) {
+io::IdSpan GraphViews::view(const Ids& ids) {
   if (!ids.is_text()) return ids.numbers();
   std::vector<std::string_view>& texts = texts_.emplace_back(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) texts[i] = ids[i];
@@ -47,16 +47,16 @@ void GraphViews::take(const Comm& comm, const FeatureArrays& rows) {
   feature_type = rows.type;
 }
 
-io::Given GraphViews::given(const Source<EdgeArrays>& source) {
+io::FileOrArrays GraphViews::given(const Source<EdgeArrays>& source) {
   if (source.index() == 0) return std::get<Path>(source);
   take(std::get<EdgeArrays>(source));
-  return io::Given(*this);
+  return io::FileOrArrays(*this);
 }
 
-io::Given GraphViews::given(const Comm& comm, const Source<FeatureArrays>& source) {
+io::FileOrArrays GraphViews::given(const Comm& comm, const Source<FeatureArrays>& source) {
   if (source.index() == 0) return std::get<Path>(source);
   take(comm, std::get<FeatureArrays>(source));
-  return io::Given(*this);
+  return io::FileOrArrays(*this);
 }
 
 Strings to_strings(const Ids& ids, size_t most) {

@@ -30,11 +30,11 @@ class GraphViews : public io::GraphArrays {
  public:
   void take(const EdgeArrays& edges);
   void take(const Comm& comm, const FeatureArrays& rows);
-  io::Ids view(const Ids& ids);
+  io::IdSpan view(const Ids& ids);
 
   /// The file, or else these arrays once they have taken the source's.
-  io::Given given(const Source<EdgeArrays>& source);
-  io::Given given(const Comm& comm, const Source<FeatureArrays>& source);
+  io::FileOrArrays given(const Source<EdgeArrays>& source);
+  io::FileOrArrays given(const Comm& comm, const Source<FeatureArrays>& source);
 
  private:
   std::list<std::vector<std::string_view>> texts_;

@@ -66,7 +66,7 @@ class Neighbors {
       const Ids sources = ids_.size() == 0
                               ? Ids()
                               : Ids(std::span(ids_.offsets).subspan(some.begin, some.size() + 1), ids_.bytes.data());
-      sink({sources, lists.offsets, borrowed(lists.ids), lists.scores, side_ == io::Side::kTarget});
+      sink({sources, lists.offsets, borrowed(lists.ids), lists.scores, side_ == io::GraphSide::kTarget});
     });
   }
 
@@ -87,7 +87,7 @@ class Neighbors {
 
   /// The ranker knows how the run's sources, or new ones with edges, link to its targets.
   bool is_ranked() const {
-    const bool can = !request_.similar && !is_given(request_.new_candidates) && side_ == io::Side::kSource &&
+    const bool can = !request_.similar && !is_given(request_.new_candidates) && side_ == io::GraphSide::kSource &&
                      (!is_given(request_.new_nodes) || (is_given(request_.new_nodes.edges) && !relation_));
     if (!can && request_.by == "ranker")
       fail("--by ranker: targets, and new nodes without --edges, are answered by the vectors alone");
@@ -95,7 +95,7 @@ class Neighbors {
   }
 
   /// Unless told, that of the first named node, or else the sources.
-  io::Side side_of_queries() const {
+  io::GraphSide side_of_queries() const {
     bool is_target = is_far_side(request_.side) && model_.nodes.bipartite();
     if (model_.nodes.bipartite() && request_.side.empty() && request_.ids && !is_given(request_.new_nodes)) {
       const Index asker = comm_.min<Index>(request_.ids->size() > 0 ? comm_.rank() : comm_.size());
@@ -103,11 +103,11 @@ class Neighbors {
       const Buffer<Node> found = io::require_nodes(comm_, model_.nodes, first, served_.name());
       is_target = comm_.any(!found.empty() && found[0] >= model_.nodes.targets().begin);
     }
-    return is_target ? io::Side::kTarget : io::Side::kSource;
+    return is_target ? io::GraphSide::kTarget : io::GraphSide::kSource;
   }
 
-  io::Side side_of_answers() const {
-    return (side_ == io::Side::kSource) == request_.similar ? io::Side::kSource : io::Side::kTarget;
+  io::GraphSide side_of_answers() const {
+    return (side_ == io::GraphSide::kSource) == request_.similar ? io::GraphSide::kSource : io::GraphSide::kTarget;
   }
 
   /// How these outputs are compared: by the model, or by the cosine of their vectors.
@@ -147,7 +147,7 @@ class Neighbors {
     found = request_.ids
                 ? chosen(comm_, found, to_strings(*request_.ids), name_of(request_.new_nodes.features, "the new nodes"))
                 : in_given_order(comm_, request_.new_nodes, std::move(found));
-    if (found.are_targets) side_ = io::Side::kTarget;
+    if (found.are_targets) side_ = io::GraphSide::kTarget;
     ids_ = std::move(found.nodes.ids);
     fetched_ = std::move(found.outputs);
     search_.queries = embedding(model_.nodes.partition, fetched_).source;
@@ -163,7 +163,7 @@ class Neighbors {
   /// This rank's rows of the run's nodes and of the `fresh` ones. A fresh node replaces the run's of the same id.
   std::pair<Buffer<Node>, Buffer<Node>> candidate_rows(const Nodes* fresh) const {
     const Nodes& nodes = model_.nodes;
-    const io::Side side = side_of_answers();
+    const io::GraphSide side = side_of_answers();
     Buffer<Node> old_rows = relation_ ? rows_of_tails(model_, *relation_) : owned_rows(nodes, nodes_on(nodes, side));
     Buffer<Node> fresh_rows = fresh != nullptr ? owned_rows(*fresh, {0, fresh->total()}) : Buffer<Node>();
     if (fresh != nullptr) {
@@ -224,7 +224,7 @@ class Neighbors {
   const Comm& comm_;
   const Model& model_;
   const NeighborsRequest& request_;
-  io::Side side_{};  ///< of the queries
+  io::GraphSide side_{};  ///< of the queries
   std::optional<Relation> relation_;
   std::unique_ptr<Similarity> cosine_;
 

@@ -21,7 +21,7 @@ NewNodes from_features(const Served& served, const NewNodeInput& input) {
   const auto* arrays = std::get_if<FeatureArrays>(&input.features);
   if (arrays == nullptr || comm.any(arrays->ids.size() > 0)) {
     GraphViews views;
-    const io::Given features = views.given(comm, input.features);
+    const io::FileOrArrays features = views.given(comm, input.features);
     return embed_file(comm, model, features, views.given(input.edges),
                       [&]() -> const Dataset& { return served.graph().dataset; });
   }
@@ -54,8 +54,8 @@ Joins read_joins(const Served& served, const Source<EdgeArrays>& edges, const No
   Joins joins;
   read_pairs(served.comm, edges, served.lists, [&](const Ids& sources, const Ids& targets) {
     const std::array ids{to_strings(sources), to_strings(targets)};
-    std::array known{io::locate(served.comm, old, ids[0], io::Side::kSource),
-                     io::locate(served.comm, old, ids[1], io::Side::kTarget)};
+    std::array known{io::locate(served.comm, old, ids[0], io::GraphSide::kSource),
+                     io::locate(served.comm, old, ids[1], io::GraphSide::kTarget)};
     std::array<std::vector<bool>, 2> is_new;
     for (size_t end = 0; end < 2; ++end) {
       const Buffer<Node> found = featured != nullptr ? io::locate(served.comm, *featured, ids[end]) : Buffer<Node>();

@@ -8,29 +8,29 @@
 
 namespace krein::query {
 
-Range nodes_on(const Nodes& nodes, io::Side side) {
-  return side == io::Side::kSource ? nodes.sources() : nodes.targets();
+Range nodes_on(const Nodes& nodes, io::GraphSide side) {
+  return side == io::GraphSide::kSource ? nodes.sources() : nodes.targets();
 }
 
-Buffer<Node> require_on_side(const Served& served, const Ids& ids, io::Side side, std::string_view origin) {
+Buffer<Node> require_on_side(const Served& served, const Ids& ids, io::GraphSide side, std::string_view origin) {
   const Nodes& nodes = served.model.nodes;
-  if (!nodes.bipartite() || side != io::Side::kEither) {
+  if (!nodes.bipartite() || side != io::GraphSide::kEither) {
     if (auto found = served.find_quickly(ids, nodes_on(nodes, side))) return std::move(*found);
   }
   const Strings names = to_strings(ids);
-  if (!nodes.bipartite() || side == io::Side::kEither) return io::require_nodes(served.comm, nodes, names, origin);
+  if (!nodes.bipartite() || side == io::GraphSide::kEither) return io::require_nodes(served.comm, nodes, names, origin);
   Strings bare;
   for (Index i = 0; i < names.size(); ++i) {
     std::string_view id = names[i];
     bare.push_back(io::strip_side(id) == side ? id : names[i]);
   }
-  const std::string_view which = side == io::Side::kSource ? "sources" : "targets";
+  const std::string_view which = side == io::GraphSide::kSource ? "sources" : "targets";
   return io::require_nodes(served.comm, nodes, bare, fmt::format("{}, among the {}", origin, which), side);
 }
 
 Buffer<Arc> require_pairs(const Served& served, const Ids& sources, const Ids& targets, std::string_view origin) {
-  const Buffer<Node> from = require_on_side(served, sources, io::Side::kSource, origin);
-  const Buffer<Node> to = require_on_side(served, targets, io::Side::kTarget, origin);
+  const Buffer<Node> from = require_on_side(served, sources, io::GraphSide::kSource, origin);
+  const Buffer<Node> to = require_on_side(served, targets, io::GraphSide::kTarget, origin);
   Buffer<Arc> pairs(from.size());
   std::ranges::transform(from, to, pairs.begin(), [](Node source, Node target) { return Arc{source, target}; });
   return pairs;

@@ -8,11 +8,11 @@
 namespace krein::query {
 
 /// The nodes of one side of a bipartite graph, or all nodes of any other.
-Range nodes_on(const Nodes& nodes, io::Side side);
+Range nodes_on(const Nodes& nodes, io::GraphSide side);
 
 /// The numbers of this rank's ids, which may say `source:` or `target:` if that is their side. Fails on all ranks,
 /// naming `origin` and the first id that the side lacks.
-Buffer<Node> require_on_side(const Served& served, const Ids& ids, io::Side side, std::string_view origin);
+Buffer<Node> require_on_side(const Served& served, const Ids& ids, io::GraphSide side, std::string_view origin);
 
 /// The same for sources and their targets.
 Buffer<Arc> require_pairs(const Served& served, const Ids& sources, const Ids& targets, std::string_view origin);

@@ -53,7 +53,7 @@ Buffer<WeightedArc> renumbered_arcs(const Comm& comm, const Dataset& known, cons
 }  // namespace
 
 Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Dataset& known, const Nodes& newcomers,
-                                 const Features& features, const io::Given& edges) {
+                                 const Features& features, const io::FileOrArrays& edges) {
   if (model.nodes.bipartite())
     fail("--edges cannot place new nodes in a bipartite graph, since their sides are unknown");
 

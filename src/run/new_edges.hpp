@@ -9,6 +9,6 @@ namespace krein {
 /// `edges` of a file added. Edges may join new nodes, old ones or both. A new node with an old one's id replaces its
 /// features, which are scaled. Collective.
 Matrix<float> convolve_newcomers(const Comm& comm, const Model& model, const Dataset& known, const Nodes& newcomers,
-                                 const Features& features, const io::Given& edges);
+                                 const Features& features, const io::FileOrArrays& edges);
 
 }  // namespace krein

@@ -32,8 +32,8 @@ NewNodes encode_checked(const Model& model, Nodes nodes, Features features) {
   return {std::move(nodes), std::move(outputs), std::move(features)};
 }
 
-NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& features, const io::Given& edges,
-                    const std::function<const Dataset&()>& known) {
+NewNodes embed_file(const Comm& comm, const Model& model, const io::FileOrArrays& features,
+                    const io::FileOrArrays& edges, const std::function<const Dataset&()>& known) {
   require_encoder(model);
   const bool convolves = model.towers.any(&EncoderTraits::reads_edges);
   if (convolves && edges.empty())

@@ -23,7 +23,7 @@ NewNodes encode_checked(const Model& model, Nodes nodes, Features features);
 
 /// The nodes of a feature file, in the order of their ids, with their edges if the encoder reads any, and then with
 /// those of the `known` graph. Collective.
-NewNodes embed_file(const Comm& comm, const Model& model, const io::Given& features, const io::Given& edges,
-                    const std::function<const Dataset&()>& known);
+NewNodes embed_file(const Comm& comm, const Model& model, const io::FileOrArrays& features,
+                    const io::FileOrArrays& edges, const std::function<const Dataset&()>& known);
 
 }  // namespace krein

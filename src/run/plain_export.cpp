@@ -58,7 +58,7 @@ void write_with_id_file(const Comm& comm, const Path& path, std::string_view hea
 
 void write_word2vec(const Comm& comm, const Path& path, const Nodes& nodes, Index dim, const io::FormatRow& format) {
   if (nodes.bipartite()) {
-    const Buffer<Node> targets = io::locate(comm, nodes, nodes.ids, io::Side::kTarget);
+    const Buffer<Node> targets = io::locate(comm, nodes, nodes.ids, io::GraphSide::kTarget);
     comm.agree([&] {
       for (Index row = 0; row < std::min(nodes.ids.size(), nodes.targets().begin - nodes.owned().begin); ++row) {
         if (targets[row] == io::kUnknownNode) continue;

@@ -20,9 +20,9 @@ constexpr std::array kShape{"model.encoder",        "model.similarity", "model.d
 
 /// The old number of each of this rank's nodes, or `kUnknownNode`.
 Buffer<Node> match(const Comm& comm, const Nodes& old, const Nodes& nodes) {
-  Buffer<Node> found = io::locate(comm, old, nodes.ids, io::Side::kSource);
+  Buffer<Node> found = io::locate(comm, old, nodes.ids, io::GraphSide::kSource);
   if (!nodes.bipartite()) return found;
-  const Buffer<Node> targets = io::locate(comm, old, nodes.ids, io::Side::kTarget);
+  const Buffer<Node> targets = io::locate(comm, old, nodes.ids, io::GraphSide::kTarget);
   for (Index row = 0; row < std::ssize(found); ++row) {
     if (nodes.owned().begin + row >= nodes.targets().begin) found[row] = targets[row];
   }

@@ -83,7 +83,7 @@ TEST_CASE("ids are found on whichever rank and side they are") {
   const Strings ids = strings_of({"item", "1", "u", "target:1", "source:1", "0", "zzzzz"});
   constexpr Node kNo = io::kUnknownNode;
   CHECK(io::locate(world(), nodes, ids) == Buffer<Node>{3, io::kOnBothSides, 1, 2, 0, kNo, kNo});
-  CHECK(io::locate(world(), nodes, ids, io::Side::kTarget) == Buffer<Node>{3, 2, kNo, kNo, kNo, kNo, kNo});
+  CHECK(io::locate(world(), nodes, ids, io::GraphSide::kTarget) == Buffer<Node>{3, 2, kNo, kNo, kNo, kNo, kNo});
   const Strings last_only = strings_of({world().rank() == world().size() - 1 ? "nobody" : "u"});
   CHECK(failure_of([&] { io::require_nodes(world(), nodes, last_only, "pairs"); }) ==
         "pairs: the graph has no node 'nobody'");

@@ -42,7 +42,7 @@ TEST_CASE("any number of waves gives the rows that a map of the entries does") {
       double latest = 0;
     };
     std::map<std::pair<Node, Node>, Merged> expected;
-    std::vector<io::Entries> blocks(3 + world().rank());
+    std::vector<io::CooBlock> blocks(3 + world().rank());
     for (Index i = 0; i < std::ssize(entries); ++i) {
       const auto [row, column, weight, time] = entries[i];
       for (int way = 0; way < (mirror ? 2 : 1) && row != column; ++way) {
@@ -51,7 +51,7 @@ TEST_CASE("any number of waves gives the rows that a map of the entries does") {
         merged.latest = std::max(merged.latest, time);
       }
       if (i % world().size() != world().rank()) continue;
-      io::Entries& block = blocks[i / 7 % blocks.size()];
+      io::CooBlock& block = blocks[i / 7 % blocks.size()];
       block.ends.insert(block.ends.end(), {row, column});
       if (weighted) block.weights.push_back(weight);
       if (timed) block.times.push_back(time);

@@ -6,16 +6,16 @@ namespace krein::io {
 namespace {
 
 /// Reads rows of a node, `skipped` other fields, and its neighbours.
-void read_rows(EdgeFile& file, const Table& table, Index skipped) {
-  file.read_text([&](const Block& block, EdgeBatch& batch) {
-    for (Row row(block, table.dialect); row.next();) {
+void read_rows(EdgeFile& file, const TextTable& table, Index skipped) {
+  file.read_text([&](const TextBlock& block, EdgeBatch& batch) {
+    for (RowCursor row(block, table.dialect); row.next();) {
       const std::string source(row.id(0));
       if (source.ends_with(':')) row.refuse("{} ends with a colon, expected ids between blanks", quote(source));
-      if (row.size() <= 1 + skipped) batch.nodes.add(source, Side::kSource);
+      if (row.size() <= 1 + skipped) batch.nodes.add(source, GraphSide::kSource);
       for (Index i = 1 + skipped; i < row.size() && row[i] != "#"; ++i) {
         if (row[i].starts_with('{')) row.refuse("found the attributes {}, expected an id", quote(row[i]));
         file.add_edge<std::string_view>(batch, source, row.id(i));
-        if (file.has_relations) batch.relations.add(row.id(1), Side::kSource);
+        if (file.has_relations) batch.relations.add(row.id(1), GraphSide::kSource);
       }
     }
   });
@@ -39,7 +39,7 @@ bool is_adjacency_list(const Input& input) {
 }
 
 void read_adjacency_list(EdgeFile& file) {
-  const Table table(file.input, file.data, {file.data.header, file.data.delimiter, "", true, true});
+  const TextTable table(file.input, file.data, {file.data.header, file.data.delimiter, "", true, true});
   file.description = "adjacency lists, " + table.describe();
   read_rows(file, table, 0);
 }
@@ -53,7 +53,7 @@ void read_sif(EdgeFile& file) {
   if (file.has_relations && !file.is_secondary && !file.data.relation.is("2"))
     fail("data.relation is {}, but SIF has its relations in column 2", quote(*file.data.relation));
   file.description = file.has_relations ? "SIF" : "SIF; data.relation=2 reads its relations";
-  read_rows(file, Table(file.input, file.data, kind), 1);
+  read_rows(file, TextTable(file.input, file.data, kind), 1);
 }
 
 bool is_multiline_adjacency_list(const Input& input) {
@@ -119,7 +119,7 @@ bool is_lgl(const Input& input) {
   std::vector<std::string_view> marked;
   std::vector<std::string_view> neighbours;
   Fields words;
-  for (const Line& line : first_lines(input, false)) {
+  for (const NumberedLine& line : first_lines(input, false)) {
     words.split(line.text, kBlanks, Grouping::kNone);
     if (words.size() > 2 || (words[0] == "#" ? words.size() != 2 : marked.empty())) return false;
     if (words[0] != "#" && words[0] == marked.back()) return false;

@@ -9,25 +9,25 @@
 #include "io/read/feature_columns.hpp"
 
 namespace krein::io {
-std::string read_annotations(Input& input, const Table& table, const std::vector<Index>& columns, const Nodes& nodes,
-                             Side side, std::string_view advice,
-                             const std::function<void(const Columns&, const Buffer<Node>&)>& visit) {
-  Labelled labelled(input.comm(), input.name());
+std::string read_annotations(Input& input, const TextTable& table, const std::vector<Index>& columns,
+                             const Nodes& nodes, GraphSide side, std::string_view advice,
+                             const std::function<void(const CellColumns&, const Buffer<Node>&)>& visit) {
+  UnknownRows unknown(input.comm(), input.name());
   read_columns(
       input, table.dialect, columns,
-      [&](const Columns& some) {
+      [&](const CellColumns& some) {
         const Buffer<Node> found = locate(input.comm(), nodes, some.cells[0], side);
-        labelled.count(some.cells[0], found, [&](Index i) { return input.where(some.places[i]); });
+        unknown.count(some.cells[0], found, [&](Index i) { return input.where(some.places[i]); });
         visit(some, found);
       },
       1);
-  return labelled.dropped(nodes, advice);
+  return unknown.dropped(nodes, advice);
 }
 
-std::vector<Index> usual_columns(Table& table, const Input& input, Usual kind, std::string_view advice) {
+std::vector<Index> usual_columns(TextTable& table, const Input& input, ColumnKind kind, std::string_view advice) {
   const Index width = table.dialect.width = std::max<Index>(table.dialect.width, 2);
   const std::optional<Index> word = table.find(kind);
-  const std::optional<Index> id = word ? find_id_column(table) : table.find(Usual::kId);
+  const std::optional<Index> id = word ? find_id_column(table) : table.find(ColumnKind::kId);
   if (id && word && id != word) return {*id, *word};
   if (width == 3 && table.is_index(0)) return {1, 2};
   if (width == 2) return id == 1 || word == 0 ? std::vector<Index>{1, 0} : std::vector<Index>{0, 1};
@@ -54,7 +54,8 @@ std::optional<Role> role_named(std::string_view word) {
 
 }  // namespace
 
-void Labelled::count(const Strings& ids, std::span<const Node> found, const std::function<std::string(Index)>& where) {
+void UnknownRows::count(const Strings& ids, std::span<const Node> found,
+                        const std::function<std::string(Index)>& where) {
   comm_.agree([&] {
     for (Index i = 0; i < ids.size(); ++i) {
       if (found[i] == kOnBothSides)
@@ -65,7 +66,7 @@ void Labelled::count(const Strings& ids, std::span<const Node> found, const std:
   rows_ += ids.size();
 }
 
-std::string Labelled::dropped(const Nodes& nodes, std::string_view advice) const {
+std::string UnknownRows::dropped(const Nodes& nodes, std::string_view advice) const {
   const Index rows = comm_.sum(rows_);
   const Index unknown = comm_.sum(unknown_);
   if (rows == 0) fail("{} has no rows", name_);
@@ -81,10 +82,10 @@ std::string Labelled::dropped(const Nodes& nodes, std::string_view advice) const
 
 void LabelList::add(std::span<const Node> nodes, const Strings& classes) {
   IdBatch names;
-  Entries& entries = blocks_.emplace_back();
+  CooBlock& entries = blocks_.emplace_back();
   for (Index i = 0; i < std::ssize(nodes); ++i) {
     if (nodes[i] == kUnknownNode) continue;
-    names.add(classes[i], Side::kSource);
+    names.add(classes[i], GraphSide::kSource);
     entries.ends.insert(entries.ends.end(), {nodes[i], 0});
   }
   tickets_.push_back(classes_.tickets(names));
@@ -107,13 +108,13 @@ Buffer<Role> load_roles(const Comm& comm, const Path& path, const DataSettings& 
     Place place;
   };
   Input input(comm, path);
-  Table table(input, data, {});
-  const std::vector<Index> columns = usual_columns(table, input, Usual::kRole, ": an id and train, valid or test");
+  TextTable table(input, data, {});
+  const std::vector<Index> columns = usual_columns(table, input, ColumnKind::kRole, ": an id and train, valid or test");
   Buffer<Role> roles(nodes.owned().size());
   std::ranges::fill(roles, Role::kTrain);
   std::vector<bool> listed(roles.size());
   const std::string dropped = read_annotations(
-      input, table, columns, nodes, Side::kEither, "", [&](const Columns& rows, const Buffer<Node>& found) {
+      input, table, columns, nodes, GraphSide::kEither, "", [&](const CellColumns& rows, const Buffer<Node>& found) {
         std::vector<Cast> casts;
         comm.agree([&] {
           for (Index i = 0; i < std::ssize(found); ++i) {

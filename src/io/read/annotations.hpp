@@ -8,9 +8,9 @@
 namespace krein::io {
 
 /// Counts the rows of labels or of a split, and those among them that are about no node.
-class Labelled {
+class UnknownRows {
  public:
-  Labelled(Comm comm, std::string name) : comm_(std::move(comm)), name_(std::move(name)) {}
+  UnknownRows(Comm comm, std::string name) : comm_(std::move(comm)), name_(std::move(name)) {}
 
   /// `found` is what `locate` gave. Fails for an id on both sides; `where(i)` is its place, or else the name is.
   void count(const Strings& ids, std::span<const Node> found, const std::function<std::string(Index)>& where);
@@ -40,18 +40,18 @@ class LabelList {
  private:
   Comm comm_;
   Dictionary classes_;
-  std::vector<Entries> blocks_;
+  std::vector<CooBlock> blocks_;
   std::vector<Buffer<Node>> tickets_;
 };
 
 /// Calls `visit(rows, their nodes)` for each round, with `kUnknownNode` for ids that the graph lacks. Returns words for
 /// the log about those.
-std::string read_annotations(Input& input, const Table& table, const std::vector<Index>& columns, const Nodes& nodes,
-                             Side side, std::string_view advice,
-                             const std::function<void(const Columns&, const Buffer<Node>&)>& visit);
+std::string read_annotations(Input& input, const TextTable& table, const std::vector<Index>& columns,
+                             const Nodes& nodes, GraphSide side, std::string_view advice,
+                             const std::function<void(const CellColumns&, const Buffer<Node>&)>& visit);
 
 /// The columns of the id and of the word about it.
-std::vector<Index> usual_columns(Table& table, const Input& input, Usual kind, std::string_view advice);
+std::vector<Index> usual_columns(TextTable& table, const Input& input, ColumnKind kind, std::string_view advice);
 
 /// The rows `id train|valid|test` of a split file; a node without one trains.
 Buffer<Role> load_roles(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes);

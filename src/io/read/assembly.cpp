@@ -23,7 +23,7 @@ constexpr Index kReleaseBytes = Index{64} << 20U;  ///< how much is freed betwee
 
 /// Lists the block's arcs whose rows are in this wave, and drops the entries that no later wave needs.
 template <class Arc, class WaveOf>
-void take_arcs(Entries& block, bool mirror, double latest, int wave, const WaveOf& wave_of, Buffer<Arc>& arcs) {
+void take_arcs(CooBlock& block, bool mirror, double latest, int wave, const WaveOf& wave_of, Buffer<Arc>& arcs) {
   arcs.resize(block.size() * (mirror ? 2 : 1));
   Arc* out = arcs.data();
   Node* const ends = block.ends.data();
@@ -79,10 +79,10 @@ class Freed {
 
 void release_memory() { malloc_trim(0); }
 
-Assembly::Assembly(Comm comm, std::vector<Entries> blocks, Index rows, Index columns, MergeRules rules,
+Assembly::Assembly(Comm comm, std::vector<CooBlock> blocks, Index rows, Index columns, MergeRules rules,
                    Index arcs_in_wave)
     : comm_(std::move(comm)), blocks_(std::move(blocks)), rows_(rows), columns_(columns), rules_(rules) {
-  for (const Entries& block : blocks_) counts_.listed += block.size();
+  for (const CooBlock& block : blocks_) counts_.listed += block.size();
   counts_.listed = comm_.sum(counts_.listed);
   const Index arcs = counts_.listed * (rules.mirror ? 2 : 1) / comm_.size();
   waves_ = static_cast<int>(std::clamp<Index>(arcs / arcs_in_wave, 1, kMaxWaves));
@@ -216,11 +216,11 @@ SparseRows Assembly::build_from(const Partition& partition) {
 
 SparseRows Assembly::build(const Partition& partition) {
   const bool weighted = rules_.counts_repeats ||
-                        comm_.any(std::ranges::any_of(blocks_, [](const Entries& e) { return !e.weights.empty(); }));
+                        comm_.any(std::ranges::any_of(blocks_, [](const CooBlock& e) { return !e.weights.empty(); }));
 
   double earliest = INFINITY;
   latest_ = -earliest;
-  for (const Entries& block : blocks_) {
+  for (const CooBlock& block : blocks_) {
     for (const double time : block.times) {
       earliest = std::min(earliest, time);
       latest_ = std::max(latest_, time);
@@ -231,7 +231,7 @@ SparseRows Assembly::build(const Partition& partition) {
   if (!weighted && !timed) return build_from<PlainArc>(partition);
   if (timed && !std::isfinite(static_cast<float>(latest_ - comm_.min(earliest))))
     fail("the times span more than a float can hold");
-  SparseRows rows = timed ? build_from<TimedArc>(partition) : build_from<WeightedArc>(partition);
+  SparseRows rows = timed ? build_from<TimedArc>(partition) : build_from<ValuedArc>(partition);
   if (comm_.any(std::ranges::any_of(rows.values, [](float value) { return !std::isfinite(value); }))) {
     fail("the values of a repeated entry add up to more than a float can hold");
   }

@@ -9,7 +9,7 @@
 namespace krein::io {
 
 /// Some entries of a sparse matrix, in no order.
-struct Entries {
+struct CooBlock {
   Buffer<Node> ends;       ///< row, column, row, column, ...
   Buffer<float> weights;   ///< one for each entry, or none when all are 1
   Buffer<double> times;    ///< one for each entry, or none
@@ -36,7 +36,7 @@ class Waves;
 /// graph is done in up to eight waves, each of some of the rows, which brings that down to 1.4 times.
 class Assembly {
  public:
-  Assembly(Comm comm, std::vector<Entries> blocks, Index rows, Index columns, MergeRules rules,
+  Assembly(Comm comm, std::vector<CooBlock> blocks, Index rows, Index columns, MergeRules rules,
            Index arcs_in_wave = Index{1} << 25U);
 
   /// Gives ranks about equal shares of the entries and of the rows.
@@ -61,7 +61,7 @@ class Assembly {
   Range buckets_of(Range rows) const { return {rows.begin >> shift_, divide_up(rows.end, Index{1} << shift_)}; }
 
   Comm comm_;
-  std::vector<Entries> blocks_;
+  std::vector<CooBlock> blocks_;
   Index rows_;
   Index columns_;
   MergeRules rules_;

@@ -18,7 +18,7 @@ void add_listed_nodes(const Comm& comm, Dictionary& dictionary, const DataSettin
   read_node_list(comm, data.nodes, data, [&](const Strings& ids) {
     if (bipartite) require_sides(comm, ids, display_name(data.nodes));
     count += ids.size();
-    add_nodes(dictionary, ids, bipartite ? Side::kEither : Side::kSource);
+    add_nodes(dictionary, ids, bipartite ? GraphSide::kEither : GraphSide::kSource);
   });
   count = comm.sum(count);
   if (count == 0) fail("{} has no ids", display_name(data.nodes));
@@ -55,17 +55,17 @@ void load_split(const Comm& comm, const Settings& settings, Dataset& dataset) {
 
 }  // namespace
 
-void add_nodes(Dictionary& dictionary, const Strings& ids, Side side) {
+void add_nodes(Dictionary& dictionary, const Strings& ids, GraphSide side) {
   IdBatch batch;
   for (Index i = 0; i < ids.size(); ++i) {
     std::string_view id = ids[i];
-    const Side its_side = side == Side::kEither ? strip_side(id) : side;
-    if (its_side != Side::kEither) batch.add(id, its_side);
+    const GraphSide its_side = side == GraphSide::kEither ? strip_side(id) : side;
+    if (its_side != GraphSide::kEither) batch.add(id, its_side);
   }
   dictionary.tickets(batch);
 }
 
-void add_nodes(Dictionary& dictionary, FeatureFile& file, Side side) {
+void add_nodes(Dictionary& dictionary, FeatureFile& file, GraphSide side) {
   file.blocks.resize(file.input.comm().max(std::ssize(file.blocks)));
   for (const FeatureBlock& block : file.blocks) add_nodes(dictionary, block.ids, side);
 }
@@ -73,7 +73,7 @@ void add_nodes(Dictionary& dictionary, FeatureFile& file, Side side) {
 void require_sides(const Comm& comm, const Strings& ids, std::string_view origin) {
   comm.agree([&] {
     for (Index i = 0; i < ids.size(); ++i) {
-      if (std::string_view id = ids[i]; strip_side(id) == Side::kEither)
+      if (std::string_view id = ids[i]; strip_side(id) == GraphSide::kEither)
         fail("{}: {} has no side; in a bipartite graph write source: or target: before it", origin, quote(id));
     }
   });
@@ -81,7 +81,7 @@ void require_sides(const Comm& comm, const Strings& ids, std::string_view origin
 
 void redeem(EdgeFile& file) {
   std::vector<std::span<Node>> lists(file.blocks.size());
-  std::ranges::transform(file.blocks, lists.begin(), [](Entries& block) { return std::span(block.ends); });
+  std::ranges::transform(file.blocks, lists.begin(), [](CooBlock& block) { return std::span(block.ends); });
   file.dictionary.redeem(lists);
 }
 
@@ -137,7 +137,7 @@ GraphBuilder::GraphBuilder(Input& edge_input, Settings& settings)
   if (!data_.features.empty() && !typed_features_) feature_input_.emplace(comm_, data_.features);
 }
 
-void GraphBuilder::take_features(std::vector<TypedGiven> of_types) {
+void GraphBuilder::take_features(std::vector<FeaturesOfType> of_types) {
   if (!of_types.empty()) typed_features_.emplace(comm_, std::move(of_types), data_);
 }
 
@@ -156,8 +156,8 @@ Dataset GraphBuilder::build(EdgeCounts& counts) {
   if (features_) {
     features_->finish();
     if (features_->dim == 0) fail("{} has no features", features_->input.name());
-    if (features_->side == Side::kEither) features_->side = side_named(data_.feature_side);
-    add_nodes(dictionary_, *features_, bipartite ? features_->side : Side::kSource);
+    if (features_->side == GraphSide::kEither) features_->side = side_named(data_.feature_side);
+    add_nodes(dictionary_, *features_, bipartite ? features_->side : GraphSide::kSource);
   }
   if (typed_features_) {
     typed_features_->read(dictionary_, bipartite, edges_.has_types_in_ids);

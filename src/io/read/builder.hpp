@@ -15,7 +15,7 @@ class GraphBuilder {
 
   EdgeFile& edges() { return edges_; }
   FeatureFile& features(Input& input);
-  void take_features(std::vector<TypedGiven> of_types);
+  void take_features(std::vector<FeaturesOfType> of_types);
 
   /// Once: the nodes, the edges and the features. Settles `data.directed` and `data.bipartite`.
   Dataset build(EdgeCounts& counts);
@@ -37,9 +37,9 @@ class GraphBuilder {
 };
 
 // Reading, from a file or from arrays.
-Input open(const Comm& comm, const Given& given);
-void read_edges(const Given& given, EdgeFile& file);
-void read_features(const Given& given, FeatureFile& file);
+Input open(const Comm& comm, const FileOrArrays& given);
+void read_edges(const FileOrArrays& given, EdgeFile& file);
+void read_features(const FileOrArrays& given, FeatureFile& file);
 
 /// `FeatureFile::place` for new nodes: in the file's expected width and order, and in this storage.
 Features place_as_trained(FeatureFile& file, const Nodes& nodes, bool sparse);
@@ -53,8 +53,8 @@ DataSettings for_further_edges(DataSettings data, bool bipartite, bool has_types
 inline bool fits_observations(const Settings& settings) { return settings.loss.kind.is("gaussian"); }
 
 /// With `kEither`, only an id that names its side becomes a node.
-void add_nodes(Dictionary& dictionary, const Strings& ids, Side side);
-void add_nodes(Dictionary& dictionary, FeatureFile& file, Side side);
+void add_nodes(Dictionary& dictionary, const Strings& ids, GraphSide side);
+void add_nodes(Dictionary& dictionary, FeatureFile& file, GraphSide side);
 
 /// Fails unless each id starts with `source:` or `target:`.
 void require_sides(const Comm& comm, const Strings& ids, std::string_view origin);

@@ -17,7 +17,7 @@ struct Vocabulary {
   std::string_view endings;
 };
 
-// In the order of `Usual`.
+// In the order of `ColumnKind`.
 constexpr auto kUsual = std::to_array<Vocabulary>({
     {" weight weights w value count rating strength score similarity ", " weight score count rating similarity "},
     {" time timestamp datetime date year ts unixtime epoch day month createdat ", " timestamp date year "},
@@ -88,7 +88,7 @@ std::optional<Index> end_among(std::span<const std::string> names, std::string_v
   return first_placed(names, [&](const std::string& name) { return place_of_end(words, name); });
 }
 
-size_t place_of(std::string_view name, Usual kind) {
+size_t place_of(std::string_view name, ColumnKind kind) {
   const Vocabulary& usual = kUsual[static_cast<size_t>(kind)];
   const std::string word = bare(name);
   if (const size_t place = place_in(usual.names, word); place != kNone) return place;
@@ -99,7 +99,7 @@ size_t place_of(std::string_view name, Usual kind) {
 }
 
 /// Two names that differ only in how they start, as `from_station` and `to_station` do.
-std::optional<Ends> ends_by_prefix(std::span<const std::string> names) {
+std::optional<EndColumns> ends_by_prefix(std::span<const std::string> names) {
   static constexpr auto kPrefixes =
       std::to_array<Family>({{"source", "target"}, {"src", "dst"}, {"from", "to"}, {"start", "end"}});
   std::vector<std::string> words(std::min<size_t>(names.size(), 256));
@@ -109,8 +109,8 @@ std::optional<Ends> ends_by_prefix(std::span<const std::string> names) {
       if (!words[source].starts_with(from)) continue;
       const std::string rest = words[source].substr(from.size());
       const auto target = std::ranges::find(words, std::string(to) + rest);
-      if (target == words.end() || rest.empty() || is_digit(rest.back()) || is_usual(rest, Usual::kTime)) continue;
-      return Ends{source, target - words.begin()};
+      if (target == words.end() || rest.empty() || is_digit(rest.back()) || is_usual(rest, ColumnKind::kTime)) continue;
+      return EndColumns{source, target - words.begin()};
     }
   }
   return std::nullopt;
@@ -118,11 +118,11 @@ std::optional<Ends> ends_by_prefix(std::span<const std::string> names) {
 
 }  // namespace
 
-bool is_usual(std::string_view name, Usual kind) { return place_of(name, kind) != kNone; }
+bool is_usual(std::string_view name, ColumnKind kind) { return place_of(name, kind) != kNone; }
 
-bool is_exact(std::string_view name, Usual kind) { return place_of(name, kind) == 0; }
+bool is_exact(std::string_view name, ColumnKind kind) { return place_of(name, kind) == 0; }
 
-std::optional<Index> find_usual(std::span<const std::string> names, Usual kind) {
+std::optional<Index> find_usual(std::span<const std::string> names, ColumnKind kind) {
   return first_placed(names, [kind](const std::string& name) { return place_of(name, kind); });
 }
 
@@ -140,14 +140,14 @@ bool is_entity(std::string_view name) {
   return place_of_end(kSides.sources, name) != kNone || place_of_end(kSides.targets, name) != kNone;
 }
 
-std::optional<Ends> find_ends(std::span<const std::string> names) {
+std::optional<EndColumns> find_ends(std::span<const std::string> names) {
   for (const Family& family : kFamilies) {
     if (&family == &kFamilies.back()) {
-      if (const std::optional<Ends> ends = ends_by_prefix(names)) return ends;
+      if (const std::optional<EndColumns> ends = ends_by_prefix(names)) return ends;
     }
     const std::optional<Index> source = end_among(names, family.sources);
     const std::optional<Index> target = end_among(names, family.targets);
-    if (source && target) return Ends{*source, *target};
+    if (source && target) return EndColumns{*source, *target};
   }
   std::optional<Index> source;
   std::optional<Index> target;
@@ -155,7 +155,7 @@ std::optional<Ends> find_ends(std::span<const std::string> names) {
     if (!source && family.sources != kSides.sources) source = end_among(names, family.sources);
     if (!target) target = end_among(names, family.targets);
   }
-  return source && target ? std::optional(Ends{*source, *target}) : std::nullopt;
+  return source && target ? std::optional(EndColumns{*source, *target}) : std::nullopt;
 }
 
 std::optional<Index> find_relation(std::span<const std::string> names) {
@@ -164,7 +164,7 @@ std::optional<Index> find_relation(std::span<const std::string> names) {
                    "linktype metaedge ");
 }
 
-std::optional<Ends> find_end_types(std::span<const std::string> names) {
+std::optional<EndColumns> find_end_types(std::span<const std::string> names) {
   std::vector<std::string> stems;
   for (const std::string& name : names) {
     const std::string word = bare(name);
@@ -173,22 +173,22 @@ std::optional<Ends> find_end_types(std::span<const std::string> names) {
   for (const Family& family : std::span(kFamilies).first(4)) {
     const std::optional<Index> source = end_among(stems, family.sources);
     const std::optional<Index> target = end_among(stems, family.targets);
-    if (source && target) return Ends{*source, *target};
+    if (source && target) return EndColumns{*source, *target};
   }
   return std::nullopt;
 }
 
-Sides sides_of(const std::string& source, const std::string& target) {
+Sidedness sides_of(const std::string& source, const std::string& target) {
   const auto are_sides = [](std::string_view a, std::string_view b) {
     return place_of_end(kSides.sources, a) != kNone && place_of_end(kSides.targets, b) != kNone;
   };
-  if (are_sides(source, target) || are_sides(target, source)) return Sides::kTwo;
-  if (!ends_with_id(source) || !ends_with_id(target) || find_ends(std::array{source, target})) return Sides::kOne;
+  if (are_sides(source, target) || are_sides(target, source)) return Sidedness::kTwo;
+  if (!ends_with_id(source) || !ends_with_id(target) || find_ends(std::array{source, target})) return Sidedness::kOne;
   const std::string first = bare(source);
   const std::string second = bare(target);
   const bool akin = first.find(second.substr(0, second.size() - 2)) != kNone ||
                     second.find(first.substr(0, first.size() - 2)) != kNone;
-  return !akin && (is_entity(source) || is_entity(target)) ? Sides::kDoubtful : Sides::kOne;
+  return !akin && (is_entity(source) || is_entity(target)) ? Sidedness::kDoubtful : Sidedness::kOne;
 }
 
 std::vector<std::string> listed(std::string_view list) {

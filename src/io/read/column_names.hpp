@@ -12,12 +12,12 @@
 namespace krein::io {
 
 /// What a column's name says it holds.
-enum class Usual : std::uint8_t { kWeight, kTime, kType, kDistance, kId, kLabel, kRole };
-bool is_usual(std::string_view name, Usual kind);
-bool is_exact(std::string_view name, Usual kind);  ///< `weight`, `id` and so on, in any case
+enum class ColumnKind : std::uint8_t { kWeight, kTime, kType, kDistance, kId, kLabel, kRole };
+bool is_usual(std::string_view name, ColumnKind kind);
+bool is_exact(std::string_view name, ColumnKind kind);  ///< `weight`, `id` and so on, in any case
 
 /// The most exact such name, and of equals the first.
-std::optional<Index> find_usual(std::span<const std::string> names, Usual kind);
+std::optional<Index> find_usual(std::span<const std::string> names, ColumnKind kind);
 
 /// The column of this very name, or else of that name in another case.
 std::optional<Index> find_named(std::span<const std::string> names, std::string_view name);
@@ -26,23 +26,23 @@ bool is_frame_index(std::string_view name);  ///< as pandas and R name, or do no
 bool ends_with_id(std::string_view name);    ///< `user_id` or `movieId`, but not `valid`
 bool is_entity(std::string_view name);       ///< a kind of user or of item
 
-struct Ends {
+struct EndColumns {
   Index source;
   Index target;
 };
 
 /// The most exact pair of names for the ends of an edge.
-std::optional<Ends> find_ends(std::span<const std::string> names);
+std::optional<EndColumns> find_ends(std::span<const std::string> names);
 
 /// `relation`, `predicate`, `edge_type` and the like.
 std::optional<Index> find_relation(std::span<const std::string> names);
 
 /// `head_type` and `tail_type`, and the like.
-std::optional<Ends> find_end_types(std::span<const std::string> names);
+std::optional<EndColumns> find_end_types(std::span<const std::string> names);
 
 /// Whether the names of an edge's ends say that they are different kinds of thing.
-enum class Sides : std::uint8_t { kOne, kTwo, kDoubtful };
-Sides sides_of(const std::string& source, const std::string& target);
+enum class Sidedness : std::uint8_t { kOne, kTwo, kDoubtful };
+Sidedness sides_of(const std::string& source, const std::string& target);
 
 /// Whether two ids are one word with a number after it, as node1 and node7 are.
 inline bool is_numbered_alike(std::string_view a, std::string_view b) {

@@ -27,7 +27,7 @@ bool hides_columns(std::string_view field, bool may_have_id) {
 }
 
 /// NetworkX writes tuples as ids, and a dictionary after an edge.
-bool has_brackets(const Line& line) {
+bool has_brackets(const NumberedLine& line) {
   const std::string_view text = trimmed(line.text);
   if (text.ends_with('}')) return text.ends_with("{}") || text.find("{'") != kNone || text.find("{\"") != kNone;
   return text.starts_with('(') && text.find(')') != kNone && text.find(',') < text.find(')');
@@ -35,10 +35,10 @@ bool has_brackets(const Line& line) {
 
 /// A delimiter fits if it splits most rows, and hides no columns. In lists of neighbours most rows may have one field,
 /// so there it is enough that it frees an id that starts a row.
-bool fits(const std::vector<Line>& lines, const TableKind& kind, char letter, Grouping grouping) {
+bool fits(const std::vector<NumberedLine>& lines, const TableKind& kind, char letter, Grouping grouping) {
   Fields fields;
   size_t votes = 0;  // two for a row, and a third for the last, which is the least likely to be a title
-  for (const Line& line : lines) {
+  for (const NumberedLine& line : lines) {
     fields.split(line.text, letter, grouping);
     const bool splits = fields.size() > 1 && (letter != kBlanks || !kind.one_column || is_numeric(fields[0]));
     if (splits) votes += &line == &lines.back() ? 3 : 2;
@@ -49,7 +49,9 @@ bool fits(const std::vector<Line>& lines, const TableKind& kind, char letter, Gr
     if (letter == kColons && splits && fields.size() < 5 && !is_numeric(fields[0]) &&
         line.text.find_first_of(";,| ") != kNone)
       return false;
-    const auto is_last_field = [&](const Line& other) { return trimmed(other.text) == fields[fields.size() - 1]; };
+    const auto is_last_field = [&](const NumberedLine& other) {
+      return trimmed(other.text) == fields[fields.size() - 1];
+    };
     if (kind.ragged && splits && std::ranges::any_of(lines, is_last_field)) votes += lines.size();
   }
   return votes > lines.size();
@@ -57,9 +59,9 @@ bool fits(const std::vector<Line>& lines, const TableKind& kind, char letter, Gr
 
 }  // namespace
 
-std::vector<Line> first_lines(const Input& input, bool without_comments) {
+std::vector<NumberedLine> first_lines(const Input& input, bool without_comments) {
   std::string_view rest = input.head();
-  std::vector<Line> lines;
+  std::vector<NumberedLine> lines;
   size_t bytes = 0;
   for (Index next = 1; !rest.empty() && lines.size() < kSampleRows;) {
     const size_t before = rest.size();
@@ -77,7 +79,7 @@ std::vector<Line> first_lines(const Input& input, bool without_comments) {
   return lines;
 }
 
-void choose_delimiter(std::vector<Line>& lines, const TableKind& kind, Dialect& dialect) {
+void choose_delimiter(std::vector<NumberedLine>& lines, const TableKind& kind, Dialect& dialect) {
   std::optional<char> stated;
   if (!lines.empty() && lines[0].text.size() == 5 && lower_case(lines[0].text).starts_with("sep=")) {
     stated = lines[0].text.back();

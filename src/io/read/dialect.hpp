@@ -19,7 +19,7 @@ struct TableKind {
   bool one_column = false;  ///< whether a single column will do, so that spaces may be part of an id
 };
 
-struct Line {
+struct NumberedLine {
   std::string_view text;
   Index number;
 };
@@ -29,10 +29,10 @@ using Cells = std::vector<std::string>;
 inline constexpr Index kMaxTitleRows = 8;
 
 /// The first lines that are not blank, nor comments if these are to go.
-std::vector<Line> first_lines(const Input& input, bool without_comments);
+std::vector<NumberedLine> first_lines(const Input& input, bool without_comments);
 
 /// Sets the delimiter and the grouping. Excel's line `sep=;` is obeyed, and taken off the lines.
-void choose_delimiter(std::vector<Line>& lines, const TableKind& kind, Dialect& dialect);
+void choose_delimiter(std::vector<NumberedLine>& lines, const TableKind& kind, Dialect& dialect);
 
 Decimal choose_decimal(const std::vector<Cells>& rows, char delimiter, const Auto<std::string>& setting);
 

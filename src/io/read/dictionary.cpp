@@ -68,14 +68,14 @@ Route route_to_sorted(const Comm& comm, const Strings& ids) {
 
 }  // namespace
 
-void IdBatch::add(std::string_view id, Side side) {
+void IdBatch::add(std::string_view id, GraphSide side) {
   std::uint64_t value = 0;
   if (is_plain(id, value)) {
     add(value, side);
     return;
   }
   if (texts_.size() == 0) texts_.offsets.assign(keys_.size() + 1, 0);
-  keys_.push_back((XXH3_64bits(id.data(), id.size()) >> 2U) | kIsText | (side == Side::kTarget ? kIsTarget : 0));
+  keys_.push_back((XXH3_64bits(id.data(), id.size()) >> 2U) | kIsText | (side == GraphSide::kTarget ? kIsTarget : 0));
   texts_.push_back(id);
 }
 
@@ -89,10 +89,10 @@ Dictionary::Dictionary(Comm comm) : comm_(std::move(comm)) { grow(); }
 void Dictionary::grow() {
   --shift_;
   const size_t size = size_t{1} << (64 - shift_);
-  const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(size));
-  std::ranges::fill(slots_, Slot{0, kUnknownNode});
+  const Buffer<HashCell> old = std::exchange(slots_, Buffer<HashCell>(size));
+  std::ranges::fill(slots_, HashCell{0, kUnknownNode});
   // A key's home is the top bits of its hash, so this walks both tables from end to end.
-  for (const Slot& slot : old) {
+  for (const HashCell& slot : old) {
     if (slot.place == kUnknownNode) continue;
     size_t at = home(slot.key);
     while (slots_[at].place != kUnknownNode) at = (at + 1) & (size - 1);
@@ -100,10 +100,10 @@ void Dictionary::grow() {
   }
 }
 
-inline Dictionary::Slot& Dictionary::slot_of(const IdBatch& batch, Index i) {
+inline Dictionary::HashCell& Dictionary::slot_of(const IdBatch& batch, Index i) {
   const std::uint64_t key = batch.keys_[i];
   for (size_t at = home(key);; at = (at + 1) & (slots_.size() - 1)) {
-    Slot& slot = slots_[at];
+    HashCell& slot = slots_[at];
     if (slot.place == kUnknownNode) return slot;
     if (slot.key == key && ((key & IdBatch::kIsText) == 0 || ids_.texts_[slot.place] == batch.texts_[i])) return slot;
   }
@@ -127,7 +127,7 @@ Buffer<Node> Dictionary::own_tickets(const IdBatch& batch) {
       if (at + kAhead < std::ssize(items)) __builtin_prefetch(&slots_[home(batch.keys_[items[at + kAhead]])]);
       if (2 * ids_.keys_.size() >= slots_.size()) grow();
       const Index i = items[at];
-      Slot& slot = slot_of(batch, i);
+      HashCell& slot = slot_of(batch, i);
       if (slot.place == kUnknownNode) {
         if ((ids_.size() + 1) * comm_.size() >= kOnBothSides) fail("more than the limit of {} nodes", kMaxNodes);
         slot = {batch.keys_[i], static_cast<Node>(ids_.size())};
@@ -152,7 +152,7 @@ Buffer<Node> Dictionary::tickets(const IdBatch& batch) {
 }
 
 Strings Dictionary::take_sided_ids() {
-  slots_ = Buffer<Slot>();
+  slots_ = Buffer<HashCell>();
   const IdBatch ids = std::exchange(ids_, {});
   Strings sided;
   sided.offsets.reserve(ids.size() + 1);
@@ -199,7 +199,8 @@ Strings Dictionary::match(const Nodes& nodes) {
   const Strings sided = take_sided_ids();
   std::array<Strings, 2> ids;
   for (Index i = 0; i < sided.size(); ++i) ids[sided[i][0]].push_back(sided[i].substr(1));
-  const std::array found{locate(comm_, nodes, ids[0], Side::kSource), locate(comm_, nodes, ids[1], Side::kTarget)};
+  const std::array found{locate(comm_, nodes, ids[0], GraphSide::kSource),
+                         locate(comm_, nodes, ids[1], GraphSide::kTarget)};
   std::array<Index, 2> next{};
   Strings unknown;
   for (Index i = 0; i < sided.size(); ++i) {

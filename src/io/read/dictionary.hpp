@@ -21,9 +21,9 @@ class IdBatch {
            std::from_chars(id.data(), id.data() + id.size(), value).ptr == id.data() + id.size();
   }
 
-  void add(std::string_view id, Side side);
-  void add(std::uint64_t integer, Side side) {
-    keys_.push_back(integer | (side == Side::kTarget ? kIsTarget : 0));
+  void add(std::string_view id, GraphSide side);
+  void add(std::uint64_t integer, GraphSide side) {
+    keys_.push_back(integer | (side == GraphSide::kTarget ? kIsTarget : 0));
     if (texts_.size() > 0) texts_.push_back("");
   }
 
@@ -67,13 +67,13 @@ class Dictionary {
   void redeem(std::span<const std::span<Node>> lists) const;
 
  private:
-  struct Slot {
+  struct HashCell {
     std::uint64_t key;
     Node place;
   };
 
   Buffer<Node> own_tickets(const IdBatch& batch);
-  Slot& slot_of(const IdBatch& batch, Index i);
+  HashCell& slot_of(const IdBatch& batch, Index i);
   size_t home(std::uint64_t key) const { return (key * 0x9E3779B97F4A7C15ULL) >> shift_; }
   void grow();
 
@@ -82,7 +82,7 @@ class Dictionary {
 
   Comm comm_;
   IdBatch ids_;
-  Buffer<Slot> slots_;  ///< open addressing, at most half full
+  Buffer<HashCell> slots_;  ///< open addressing, at most half full
   unsigned shift_ = 64 - 8;
   Buffer<Node> numbers_;  ///< by place
 };

@@ -27,7 +27,7 @@ void Document::describe_edge(Index edge, std::string_view attribute, std::string
   const auto [entry, is_new] = edge_attributes_.try_emplace(key);
   const DataSettings& data = file_.data;
   if (is_new && !key.empty() &&
-      (is_usual(key, Usual::kWeight) || key == lower_case(data.weight) || key == lower_case(data.time)))
+      (is_usual(key, ColumnKind::kWeight) || key == lower_case(data.weight) || key == lower_case(data.time)))
     entry->second.emplace();
   if (!entry->second) return;
   entry->second->resize(std::max<size_t>(entry->second->size(), edge + 1));
@@ -73,12 +73,12 @@ const std::vector<std::string>* Document::choose_weights() {
   Cells names;
   for (const auto& [key, values] : edge_attributes_) {
     if (!values) continue;
-    if (data.weight.empty() ? is_exact(key, Usual::kWeight) : key == lower_case(data.weight)) {
+    if (data.weight.empty() ? is_exact(key, ColumnKind::kWeight) : key == lower_case(data.weight)) {
       names = {key};
       break;
     }
     const auto may_weigh = [](const std::string& value) { return value.empty() || is_numeric(value); };
-    if (data.weight.empty() && is_usual(key, Usual::kWeight) && std::ranges::all_of(*values, may_weigh))
+    if (data.weight.empty() && is_usual(key, ColumnKind::kWeight) && std::ranges::all_of(*values, may_weigh))
       names.push_back(key);
   }
   if (names.empty()) return nullptr;
@@ -101,7 +101,7 @@ void Document::write_to(EdgeBatch& batch) {
       fail("{}: a node's id is empty, or holds a zero byte", name());
     return id;
   };
-  for (Index i = 0; i < nodes_.size() && !file_.bipartite; ++i) batch.nodes.add(id_of(nodes_[i]), Side::kSource);
+  for (Index i = 0; i < nodes_.size() && !file_.bipartite; ++i) batch.nodes.add(id_of(nodes_[i]), GraphSide::kSource);
   batch.directions = directions_;
   std::vector<std::string> times;
   if (file_.timed) times = edge_attributes_[lower_case(file_.data.time)].value_or(times);

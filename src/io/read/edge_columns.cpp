@@ -10,7 +10,7 @@
 namespace krein::io {
 namespace {
 
-using Columns = std::vector<Index>;
+using ColumnList = std::vector<Index>;
 
 const Reading kNoRelation{"data.relation=none", "edges without relations"};
 
@@ -25,7 +25,7 @@ std::string konect_kind(const Input& input) {
 }
 
 /// Dates, or all years, or all seconds or milliseconds since 1970 of these decades: no weights are so alike.
-bool holds_times(const Table& table, Index column) {
+bool holds_times(const TextTable& table, Index column) {
   const auto all_within = [&](Index least, Index most) {
     return table.all_in(column, [&](const std::string& cell) {
       return Range{least, most}.contains(to_whole_number(cell).value_or(0));
@@ -37,7 +37,7 @@ bool holds_times(const Table& table, Index column) {
 }
 
 /// Whether a column is plainly no weight, nor meant as one.
-bool holds_words(const Table& table, Index column) {
+bool holds_words(const TextTable& table, Index column) {
   const Cells cells = table.column(column);
   return std::ranges::none_of(cells,
                               [](const std::string& cell) { return is_numeric(cell) || to_truth(cell).has_value(); });
@@ -48,9 +48,9 @@ std::string named_by(const Auto<std::string>& setting) {
   return setting.is_set() && *setting != "none" ? *setting : "";
 }
 
-class Chooser {
+class RoleChooser {
  public:
-  Chooser(const Input& input, const Table& table, const DataSettings& data, bool needs_relation)
+  RoleChooser(const Input& input, const TextTable& table, const DataSettings& data, bool needs_relation)
       : table_(table),
         data_(data),
         needs_relation_(needs_relation),
@@ -59,7 +59,7 @@ class Chooser {
     std::iota(open_.begin(), open_.end(), 0);
   }
 
-  EdgeColumns choose() {
+  ColumnRoles choose() {
     chosen_.says_directed = konect_ == "asym";
     chosen_.says_bipartite = konect_ == "bip";
     chosen_.has_attributes = table_.dialect.grouping == Grouping::kBrackets && !table_.sample.empty() &&
@@ -67,7 +67,7 @@ class Chooser {
     if (chosen_.has_attributes) return chosen_;
     if (!data_.time.empty() && data_.time != "none") chosen_.time = take(table_.select_one("data.time", data_.time));
     if (!data_.weight.empty()) chosen_.weight = take(table_.select_one("data.weight", data_.weight));
-    for (const Index column : Columns(open_)) {
+    for (const Index column : ColumnList(open_)) {
       if (table_.name_of(column) == "Type" || table_.name_of(column) == "type") {
         if (!table_.sample.empty() && table_.all_in(column, to_direction)) chosen_.direction = take(column);
       }
@@ -86,13 +86,13 @@ class Chooser {
     return column;
   }
 
-  void take_ends(Ends ends) {
+  void take_ends(EndColumns ends) {
     chosen_.source = take(ends.source);
     chosen_.target = take(ends.target);
   }
 
-  Columns take_all(Usual kind) {
-    Columns taken;
+  ColumnList take_all(ColumnKind kind) {
+    ColumnList taken;
     std::ranges::copy_if(open_, std::back_inserter(taken),
                          [&](Index column) { return is_usual(table_.name_of(column), kind); });
     for (const Index column : taken) take(column);
@@ -111,7 +111,7 @@ class Chooser {
     }
     if (chosen_.relation) take(*chosen_.relation);
     if (const std::string list = named_by(data_.type_columns); !list.empty()) {
-      const Columns columns = table_.select("data.type_columns", list);
+      const ColumnList columns = table_.select("data.type_columns", list);
       if (columns.size() != 2) fail("data.type_columns is {}, expected two columns", quote(list));
       chosen_.types = {columns[0], columns[1]};
     } else if (is_free && open_.size() > 3) {
@@ -145,7 +145,7 @@ class Chooser {
   }
 
   void take_listed() {
-    const Columns columns = table_.select("data.columns", data_.columns);
+    const ColumnList columns = table_.select("data.columns", data_.columns);
     if (columns.size() < 2 || columns.size() > (chosen_.weight ? 2 : 3)) {
       fail("data.columns is {}, expected a source, a target and, without data.weight, perhaps a weight",
            quote(data_.columns));
@@ -155,21 +155,21 @@ class Chooser {
   }
 
   void choose_freely() {
-    const std::optional<Ends> named = find_ends(table_.names);
+    const std::optional<EndColumns> named = find_ends(table_.names);
     if (named) take_ends(*named);
-    const Columns all = open_;
+    const ColumnList all = open_;
     std::erase_if(open_, [&](Index column) {
       const std::string name = table_.name_of(column);
-      return table_.is_index(column) || (named && (is_exact(name, Usual::kId) || ends_with_id(name)));
+      return table_.is_index(column) || (named && (is_exact(name, ColumnKind::kId) || ends_with_id(name)));
     });
-    Columns times = take_all(Usual::kTime);
-    Columns weights = take_all(Usual::kWeight);
-    Columns distances = take_all(Usual::kDistance);
-    const Columns kinds = take_all(Usual::kType);
+    ColumnList times = take_all(ColumnKind::kTime);
+    ColumnList weights = take_all(ColumnKind::kWeight);
+    ColumnList distances = take_all(ColumnKind::kDistance);
+    const ColumnList kinds = take_all(ColumnKind::kType);
     if (!named && open_.size() < 2) {
       if (all.size() < 2) ask_for_ends({0, 1});
       take_ends({all[0], all[1]});
-      for (Columns* columns : {&times, &weights, &distances})
+      for (ColumnList* columns : {&times, &weights, &distances})
         std::erase_if(*columns, [&](Index column) { return column <= all[1]; });
     } else if (!named) {
       take_unnamed_ends();
@@ -182,7 +182,7 @@ class Chooser {
         !table_.column(middle).empty() && holds_words(table_, middle) && !holds_times(table_, middle))
       chosen_.relation = take(middle);
     if (!data_.weighted.is(true) || !weights.empty() || open_.size() > 1) {
-      for (Columns* columns : {&distances, &open_}) {
+      for (ColumnList* columns : {&distances, &open_}) {
         std::erase_if(*columns,
                       [&](Index column) { return holds_times(table_, column) && (times.push_back(column), true); });
       }
@@ -197,11 +197,11 @@ class Chooser {
 
   /// The first two of the columns that have no other meaning, unless a relation stands between the ends.
   void take_unnamed_ends() {
-    const Columns open = open_;
+    const ColumnList open = open_;
     const bool has_header = !table_.names.empty();
     const bool is_settled = has_header ? data_.weighted.is(false) : !konect_.empty() || data_.bipartite.is_set();
     if (open.size() > (is_settled && !has_header ? 4 : 3) && !(is_settled && has_header)) ask_for_ends(open);
-    if (open.size() == 3 && is_exact(table_.name_of(open[0]), Usual::kId)) ask_for_ends(open);
+    if (open.size() == 3 && is_exact(table_.name_of(open[0]), ColumnKind::kId)) ask_for_ends(open);
     const bool has_middle = !chosen_.relation && open.size() == 3 && is_triple(open);
     if (has_middle) chosen_.relation = take(open[1]);
     take_ends({open[0], open[has_middle ? 2 : 1]});
@@ -211,7 +211,7 @@ class Chooser {
   }
 
   /// Relations are words that are never an end, and the ends are of one kind.
-  bool is_triple(const Columns& open) const {
+  bool is_triple(const ColumnList& open) const {
     if (holds_times(table_, open[2])) return false;
     std::array<std::set<std::string>, 3> values;
     for (size_t i = 0; i < 3; ++i) std::ranges::copy(table_.column(open[i]), std::inserter(values[i], values[i].end()));
@@ -232,7 +232,7 @@ class Chooser {
     return false;
   }
 
-  [[noreturn]] void ask_for_ends(const Columns& open) const {
+  [[noreturn]] void ask_for_ends(const ColumnList& open) const {
     std::vector<Reading> readings;
     const auto offer = [&](size_t source, size_t target, std::optional<size_t> weight) {
       Reading reading{fmt::format("data.columns={},{}", open[source] + 1, open[target] + 1),
@@ -268,9 +268,9 @@ class Chooser {
   }
 
   /// A column named so, or the only one that may be.
-  void choose_weight(Columns candidates, const Columns& distances) {
+  void choose_weight(ColumnList candidates, const ColumnList& distances) {
     const auto exact = std::ranges::find_if(
-        candidates, [&](Index column) { return is_exact(table_.name_of(column), Usual::kWeight); });
+        candidates, [&](Index column) { return is_exact(table_.name_of(column), ColumnKind::kWeight); });
     if (exact != candidates.end()) candidates = {*exact};
     const bool is_named = !candidates.empty();
     if (!is_named) {
@@ -299,9 +299,9 @@ class Chooser {
   void choose_sides() {
     if (table_.names.empty() || data_.bipartite.is_set() || data_.directed.is(true)) return;
     if (!data_.types.empty() || chosen_.types) return;
-    const Sides sides = sides_of(table_.name_of(chosen_.source), table_.name_of(chosen_.target));
-    chosen_.says_bipartite = chosen_.says_bipartite || sides == Sides::kTwo;
-    if (sides != Sides::kDoubtful || !table_.all_in(chosen_.source, is_digits) ||
+    const Sidedness sides = sides_of(table_.name_of(chosen_.source), table_.name_of(chosen_.target));
+    chosen_.says_bipartite = chosen_.says_bipartite || sides == Sidedness::kTwo;
+    if (sides != Sidedness::kDoubtful || !table_.all_in(chosen_.source, is_digits) ||
         !table_.all_in(chosen_.target, is_digits))
       return;
     table_.ask(fmt::format("{} and {} may number different things", table_.describe(chosen_.source),
@@ -310,12 +310,12 @@ class Chooser {
                 {"data.bipartite=false", "1 in both is one node"}});
   }
 
-  const Table& table_;
+  const TextTable& table_;
   const DataSettings& data_;
   bool needs_relation_;
   std::string konect_;
-  Columns open_;  ///< those that have no meaning yet
-  EdgeColumns chosen_;
+  ColumnList open_;  ///< those that have no meaning yet
+  ColumnRoles chosen_;
 };
 
 }  // namespace
@@ -326,11 +326,11 @@ std::optional<bool> to_direction(std::string_view cell) {
   return std::nullopt;
 }
 
-Table edge_table(const Input& input, const DataSettings& data) {
+TextTable edge_table(const Input& input, const DataSettings& data) {
   const std::string named = fmt::format("{},{},{},{},{}", fmt::join(listed(data.columns), ","), data.weight,
                                         data.time == "none" ? "" : data.time, named_by(data.relation),
                                         fmt::join(listed(named_by(data.type_columns)), ","));
-  Table table(input, data, {data.header, data.delimiter, named, true});
+  TextTable table(input, data, {data.header, data.delimiter, named, true});
   table.dialect.ragged_advice =
       "; for a list of each node's neighbours, set data.format=adjacency; if the columns are cut wrongly, set "
       "data.delimiter";
@@ -338,14 +338,15 @@ Table edge_table(const Input& input, const DataSettings& data) {
   return table;
 }
 
-EdgeColumns choose_edge_columns(const Input& input, const Table& table, const DataSettings& data, bool needs_relation) {
-  const EdgeColumns chosen = Chooser(input, table, data, needs_relation).choose();
+ColumnRoles choose_edge_columns(const Input& input, const TextTable& table, const DataSettings& data,
+                                bool needs_relation) {
+  const ColumnRoles chosen = RoleChooser(input, table, data, needs_relation).choose();
   if (needs_relation && !chosen.relation && !chosen.has_attributes)
     fail("{} has {}, expected a head, a relation and a tail", input.name(), table.describe_columns());
   return chosen;
 }
 
-DataSettings fitted_to(const Table& table, DataSettings data) {
+DataSettings fitted_to(const TextTable& table, DataSettings data) {
   const auto fits = [&](const std::string& list) {
     return std::ranges::all_of(listed(list), [&](const std::string& name) {
       return find_named(table.names, name) ||

@@ -5,13 +5,13 @@
 namespace krein::io {
 
 /// What the columns of a table of edges hold, by the settings, by what the file states, or by their order.
-struct EdgeColumns {
+struct ColumnRoles {
   Index source = 0;
   Index target = 1;
   std::optional<Index> weight;
   std::optional<Index> time;
   std::optional<Index> relation;
-  std::optional<Ends> types;         ///< of the two ends
+  std::optional<EndColumns> types;   ///< of the two ends
   std::optional<Index> passed_over;  ///< one that might have been the relation
   std::optional<Index> direction;    ///< Gephi's `Type`
   bool has_attributes = false;       ///< NetworkX's `{'weight': 2}` after the pair
@@ -20,14 +20,14 @@ struct EdgeColumns {
 };
 
 /// The table as one of edges, at least two columns wide.
-Table edge_table(const Input& input, const DataSettings& data);
+TextTable edge_table(const Input& input, const DataSettings& data);
 
 /// Asks where several choices are plausible. A table of a graph that is known to have relations `needs_relation`.
-EdgeColumns choose_edge_columns(const Input& input, const Table& table, const DataSettings& data,
+ColumnRoles choose_edge_columns(const Input& input, const TextTable& table, const DataSettings& data,
                                 bool needs_relation = false);
 
 /// A file of further edges is read as the graph's was, as far as it has those columns.
-DataSettings fitted_to(const Table& table, DataSettings data);
+DataSettings fitted_to(const TextTable& table, DataSettings data);
 
 /// Whether a cell says `Directed` or `Undirected`, and which.
 std::optional<bool> to_direction(std::string_view cell);

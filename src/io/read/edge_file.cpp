@@ -11,7 +11,7 @@ constexpr std::string_view kNoWeight = "; if it is no weight, set data.weighted=
 
 }  // namespace
 
-float EdgeFile::weight(const Row& row, std::string_view text) const {
+float EdgeFile::weight(const RowCursor& row, std::string_view text) const {
   const float value = row.number(text, "the weight", kNoWeight);
   if (value < 0 && !signed_weights) row.refuse(kNegative, quote(text));
   return value;
@@ -29,7 +29,7 @@ void EdgeFile::collect(EdgeBatch& batch) {
   if (!batch.weights.empty()) batch.weights.resize(batch.ends.size() / 2, 1.0F);
   directions |= batch.directions;
   incomplete += std::exchange(batch.incomplete, 0);
-  Entries entries{dictionary.tickets(batch.ends), batch.weights, batch.times};
+  CooBlock entries{dictionary.tickets(batch.ends), batch.weights, batch.times};
   if (has_relations) entries.relations = relation_names->tickets(batch.relations);
   if (entries.size() > 0) blocks.push_back(std::move(entries));
   if (input.comm().any(batch.nodes.size() > 0)) dictionary.tickets(batch.nodes);
@@ -40,9 +40,9 @@ void EdgeFile::collect(EdgeBatch& batch) {
   batch.nodes.clear();
 }
 
-void EdgeFile::read_text(const std::function<void(const Block&, EdgeBatch&)>& parse) {
+void EdgeFile::read_text(const std::function<void(const TextBlock&, EdgeBatch&)>& parse) {
   std::vector<EdgeBatch> batches(input.pieces());
-  input.read_text([&](const Block& block, int piece) { parse(block, batches[piece]); },
+  input.read_text([&](const TextBlock& block, int piece) { parse(block, batches[piece]); },
                   [&] {
                     for (EdgeBatch& batch : batches) collect(batch);
                   });
@@ -58,7 +58,8 @@ void EdgeFile::add_numbered_nodes(Index rows, Index columns, Index first) {
   constexpr Index kStep = Index{1} << 17U;
   const Comm& comm = input.comm();
   EdgeBatch batch;
-  for (const auto& [count, side] : {std::pair{rows, Side::kSource}, {bipartite ? columns : 0, Side::kTarget}}) {
+  for (const auto& [count, side] :
+       {std::pair{rows, GraphSide::kSource}, {bipartite ? columns : 0, GraphSide::kTarget}}) {
     for (Index begin = 0; begin < count; begin += kStep * comm.size()) {
       const Range mine = Range{begin, std::min(count, begin + (kStep * comm.size()))}.piece(comm.rank(), comm.size());
       for (Index node = mine.begin; node < mine.end; ++node) batch.nodes.add(first + node, side);
@@ -68,7 +69,7 @@ void EdgeFile::add_numbered_nodes(Index rows, Index columns, Index first) {
 }
 
 bool EdgeFile::has_weights() const {
-  return input.comm().any(std::ranges::any_of(blocks, [](const Entries& block) { return !block.weights.empty(); }));
+  return input.comm().any(std::ranges::any_of(blocks, [](const CooBlock& block) { return !block.weights.empty(); }));
 }
 
 void EdgeFile::finish() {

@@ -36,7 +36,7 @@ struct EdgeFile {
   /// Null if relations are to be passed over. Otherwise a secondary file must have them.
   Dictionary* relation_names = nullptr;
 
-  std::vector<Entries> blocks;  ///< of tickets
+  std::vector<CooBlock> blocks;  ///< of tickets
   bool bipartite = data.bipartite.is(true);
   bool says_directed = false;
   bool timed = false;
@@ -48,7 +48,7 @@ struct EdgeFile {
   Index incomplete = 0;
   std::string description;  ///< the format and columns, for the log
 
-  Side target_side() const { return bipartite ? Side::kTarget : Side::kSource; }
+  GraphSide target_side() const { return bipartite ? GraphSide::kTarget : GraphSide::kSource; }
   bool wants_directed() const { return data.directed.is_set() && *data.directed; }
   bool ignores_weights() const { return data.weighted.is_set() && !*data.weighted; }
 
@@ -72,19 +72,19 @@ struct EdgeFile {
 
   template <class Id>
   void add_edge(EdgeBatch& batch, Id source, Id target) const {
-    batch.ends.add(source, Side::kSource);
+    batch.ends.add(source, GraphSide::kSource);
     batch.ends.add(target, target_side());
   }
 
   /// Fails unless it is a number that is allowed as a weight.
-  float weight(const Row& row, std::string_view text) const;
+  float weight(const RowCursor& row, std::string_view text) const;
   float weight(std::string_view source, std::string_view target, std::string_view text) const;
 
   /// Collective: takes the batch's content.
   void collect(EdgeBatch& batch);
 
   /// Collective: reads the input, with `parse` filling a batch from each block.
-  void read_text(const std::function<void(const Block&, EdgeBatch&)>& parse);
+  void read_text(const std::function<void(const TextBlock&, EdgeBatch&)>& parse);
 
   /// Collective, once all is read: settles the direction, and fails if the settings asked for what was not there.
   void finish();

@@ -20,7 +20,7 @@ inline const char* plain_integer(const char* text, const char* end, std::uint64_
 /// Rows of two plain integers, and perhaps a plain weight, are the bulk of all large files. This takes them until it
 /// meets any other line.
 template <bool kWeighted>
-void read_plain_rows(const EdgeFile& file, char delimiter, Row& row, EdgeBatch& batch) {
+void read_plain_rows(const EdgeFile& file, char delimiter, RowCursor& row, EdgeBatch& batch) {
   for (;;) {
     const std::string_view text = row.ahead();
     const char* const end = text.data() + text.size();
@@ -46,7 +46,7 @@ void read_plain_rows(const EdgeFile& file, char delimiter, Row& row, EdgeBatch& 
 /// The ids of a first row that may be a header after all, if they never occur again. That takes the whole file to tell.
 class FirstRow {
  public:
-  FirstRow(const Table& table, const EdgeColumns& columns, const EdgeFile& file) {
+  FirstRow(const TextTable& table, const ColumnRoles& columns, const EdgeFile& file) {
     if (file.is_secondary || file.data.header.is_set() || !table.names.empty() || table.sample.size() < 3) return;
     const Cells& first = table.sample[0];
     if (std::ssize(first) != table.dialect.width) return;
@@ -70,7 +70,7 @@ class FirstRow {
 
   bool is_alone() const { return is_alone_.load(std::memory_order_relaxed); }
 
-  void look_at(const Row& row, const EdgeColumns& columns) {
+  void look_at(const RowCursor& row, const ColumnRoles& columns) {
     if (!(place_ < row.place())) return;
     for (const std::string& id : ids_) {
       if (row[columns.source] == id || row[columns.target] == id) is_alone_ = false;
@@ -82,7 +82,7 @@ class FirstRow {
     const Comm& comm = file.input.comm();
     if (comm.any(!is_alone())) return false;
     Index rows = 0;
-    for (const Entries& block : file.blocks) rows += block.size();
+    for (const CooBlock& block : file.blocks) rows += block.size();
     return 2 * (file.dictionary.count() - std::ssize(ids_)) <= 3 * (comm.sum(rows) - 1);
   }
 
@@ -95,7 +95,7 @@ class FirstRow {
 /// Tells an id from a missing value, and from another spelling of a number.
 class IdRules {
  public:
-  IdRules(const Table& table, const EdgeColumns& columns, const DataSettings& data) : data_(data) {
+  IdRules(const TextTable& table, const ColumnRoles& columns, const DataSettings& data) : data_(data) {
     const auto is_whole = [](const std::string& cell) {
       return (is_digits(cell) && (cell[0] != '0' || cell == "0")) || to_respelled_whole(cell);
     };
@@ -119,7 +119,7 @@ class IdRules {
   }
 
   /// Empty if it is missing.
-  std::string_view id(const Row& row, Index column) const {
+  std::string_view id(const RowCursor& row, Index column) const {
     const std::string_view text = row[column];
     const bool is_ordinary =
         !among_numbers_ && !data_.numeric_ids.is(true) && (text.size() > 4 || (!text.empty() && text.back() > 'Z'));
@@ -127,7 +127,7 @@ class IdRules {
   }
 
  private:
-  std::string_view unusual(const Row& row, Index column) const {
+  std::string_view unusual(const RowCursor& row, Index column) const {
     const std::string_view text = row[column];
     if (text.empty() && data_.na.is(true)) return {};
     if (text.empty())
@@ -150,13 +150,13 @@ class IdRules {
   bool among_numbers_;
 };
 
-std::string_view required_word(const Row& row, Index column, std::string_view what) {
+std::string_view required_word(const RowCursor& row, Index column, std::string_view what) {
   if (row[column].empty()) row.refuse("column {} is empty, expected {}", column + 1, what);
   return row[column];
 }
 
 /// Empty if the id is.
-std::string with_type(const Row& row, Index column, std::string_view id) {
+std::string with_type(const RowCursor& row, Index column, std::string_view id) {
   if (id.empty()) return {};
   const std::string_view type = required_word(row, column, "a type");
   if (type.find(':') != std::string_view::npos) row.refuse("the type {} holds a colon, which ends a type", quote(type));
@@ -164,7 +164,7 @@ std::string with_type(const Row& row, Index column, std::string_view id) {
 }
 
 /// A row that lacks an end adds only its other node. Returns whether it had both.
-bool add_edge(const EdgeFile& file, const IdRules& rules, const Row& row, const EdgeColumns& columns,
+bool add_edge(const EdgeFile& file, const IdRules& rules, const RowCursor& row, const ColumnRoles& columns,
               EdgeBatch& batch) {
   std::string_view source = rules.id(row, columns.source);
   std::string respelled;
@@ -179,13 +179,13 @@ bool add_edge(const EdgeFile& file, const IdRules& rules, const Row& row, const 
     file.add_edge(batch, source, target);
     return true;
   }
-  if (!source.empty()) batch.nodes.add(source, Side::kSource);
+  if (!source.empty()) batch.nodes.add(source, GraphSide::kSource);
   if (!target.empty()) batch.nodes.add(target, file.target_side());
   ++batch.incomplete;
   return false;
 }
 
-void read_attributes(const EdgeFile& file, const Row& row, EdgeBatch& batch) {
+void read_attributes(const EdgeFile& file, const RowCursor& row, EdgeBatch& batch) {
   if (row.size() != 3 || !row[2].starts_with('{') || !row[2].ends_with('}')) {
     row.refuse("expected two ids and attributes in braces; write ids that hold blanks with delimiter='\\t'");
   }
@@ -202,19 +202,19 @@ void read_attributes(const EdgeFile& file, const Row& row, EdgeBatch& batch) {
   if (file.timed) batch.times.push_back(row.time(time));
   if (!file.has_relations) return;
   if (relation.empty()) row.refuse("the edge has no attribute {}", quote(*file.data.relation));
-  batch.relations.add(relation, Side::kSource);
+  batch.relations.add(relation, GraphSide::kSource);
 }
 
 /// What a row says about the edge that was just added.
-void describe_edge(const EdgeFile& file, const Row& row, const EdgeColumns& columns, EdgeBatch& batch) {
+void describe_edge(const EdgeFile& file, const RowCursor& row, const ColumnRoles& columns, EdgeBatch& batch) {
   if (columns.has_attributes) read_attributes(file, row, batch);
   if (columns.weight) batch.weights.push_back(file.weight(row, row[*columns.weight]));
   if (columns.time) batch.times.push_back(row.time(row[*columns.time]));
-  if (columns.relation) batch.relations.add(required_word(row, *columns.relation, "a relation"), Side::kSource);
+  if (columns.relation) batch.relations.add(required_word(row, *columns.relation, "a relation"), GraphSide::kSource);
   if (columns.direction) batch.state_direction(to_direction(row[*columns.direction]).value_or(false));
 }
 
-void take_statements(const Table& table, const EdgeColumns& columns, EdgeFile& file) {
+void take_statements(const TextTable& table, const ColumnRoles& columns, EdgeFile& file) {
   file.description =
       fmt::format("{}; {} to {}", table.describe(), table.describe(columns.source), table.describe(columns.target));
   if (columns.weight) file.description += ", weights in " + table.describe(*columns.weight);
@@ -239,11 +239,11 @@ void take_statements(const Table& table, const EdgeColumns& columns, EdgeFile& f
 }  // namespace
 
 void read_edge_table(EdgeFile& file) {
-  Table table = edge_table(file.input, file.data);
+  TextTable table = edge_table(file.input, file.data);
   if (!file.data.format.is_set() && file.data.columns.empty() && !file.needs_relations() &&
       is_matrix(file.input, table))
     return read_matrix(file);
-  const EdgeColumns columns = choose_edge_columns(
+  const ColumnRoles columns = choose_edge_columns(
       file.input, table, file.is_secondary ? fitted_to(table, file.data) : file.data, file.needs_relations());
   if (columns.has_attributes && !file.data.columns.empty() && !file.is_secondary)
     fail("{} has NetworkX's attributes, so data.columns does not apply; data.weight names one", file.input.name());
@@ -255,8 +255,8 @@ void read_edge_table(EdgeFile& file) {
   const bool in_order = columns.source == 0 && columns.target == 1 && !columns.time;
   const bool plain_pairs = in_order && dialect.width == 2;
   const bool plain_weights = in_order && dialect.width == 3 && columns.weight == 2 && dialect.has_plain_numbers();
-  file.read_text([&](const Block& block, EdgeBatch& batch) {
-    for (Row row(block, dialect); row.next();) {
+  file.read_text([&](const TextBlock& block, EdgeBatch& batch) {
+    for (RowCursor row(block, dialect); row.next();) {
       if (first.is_alone()) first.look_at(row, columns);
       if ((columns.types || !rules.add_plain(file, row[columns.source], row[columns.target], batch)) &&
           !add_edge(file, rules, row, columns, batch))

@@ -9,26 +9,26 @@ namespace {
 
 size_t count_distinct(const Cells& cells) { return std::set(cells.begin(), cells.end()).size(); }
 
-bool mostly_differs(const Table& table, Index column) {
+bool mostly_differs(const TextTable& table, Index column) {
   return 2 * count_distinct(table.column(column)) > table.sample.size();
 }
 
 /// The first column that is not a data frame's index.
-Index first_named(const Table& table) {
+Index first_named(const TextTable& table) {
   Index column = 0;
   while (table.is_index(column) && column + 1 < table.dialect.width) ++column;
   return column;
 }
 
 /// A column that is named as labels, or that `data.labels` takes them from.
-bool holds_labels(const Table& table, const FeatureFile& file, Index column) {
+bool holds_labels(const TextTable& table, const FeatureFile& file, Index column) {
   const DataSettings& data = file.data;
   const std::string name = lower_case(table.name_of(column));
   if (file.input.extension() == ".content" && column + 1 == table.dialect.width) return true;
   const std::vector<std::string> listed_columns = listed(data.label_columns);
   if (data.labels.empty() || listed_columns.empty()) {
     return name == "label" || name == "labels" || name == "class" ||
-           (!data.labels.empty() && table.find(Usual::kLabel) == column);
+           (!data.labels.empty() && table.find(ColumnKind::kLabel) == column);
   }
   const bool is_same_file =
       absolute(data.labels).lexically_normal() == absolute(file.input.parts().front()).lexically_normal();
@@ -37,7 +37,7 @@ bool holds_labels(const Table& table, const FeatureFile& file, Index column) {
 }
 
 /// In the order of the model's features. A column that the model lacks is an error, unless settings left it out.
-std::vector<Index> match_names(const Table& table, const FeatureFile& file, const std::vector<Index>& offered) {
+std::vector<Index> match_names(const TextTable& table, const FeatureFile& file, const std::vector<Index>& offered) {
   std::map<std::string_view, Index> exact;
   for (Index column = 0; column < std::ssize(table.names); ++column) exact.emplace(table.names[column], column);
   std::vector<Index> columns;
@@ -58,7 +58,7 @@ std::vector<Index> match_names(const Table& table, const FeatureFile& file, cons
 
 }  // namespace
 
-void settle_numbered_header(Table& table, const DataSettings& data) {
+void settle_numbered_header(TextTable& table, const DataSettings& data) {
   if (!table.names.empty() || data.feature_header.is_set() || table.sample.size() < 2) return;
   const size_t width = table.sample[0].size();
   if (width < 2 || !counts_up(table.sample[0], 0)) return;
@@ -69,10 +69,10 @@ void settle_numbered_header(Table& table, const DataSettings& data) {
   table.take_header();
 }
 
-std::optional<Index> find_id_column(const Table& table) {
+std::optional<Index> find_id_column(const TextTable& table) {
   const Index first = first_named(table);
-  const std::optional<Index> usual = table.find(Usual::kId);
-  if (usual && is_exact(table.names[*usual], Usual::kId)) return usual;
+  const std::optional<Index> usual = table.find(ColumnKind::kId);
+  if (usual && is_exact(table.names[*usual], ColumnKind::kId)) return usual;
   const bool starts_with_words = !table.all_in(0, is_numeric);
   const std::string name = table.name_of(first);
   if ((ends_with_id(name) || is_entity(name)) && mostly_differs(table, first) && (first == 0 || !starts_with_words))
@@ -88,7 +88,7 @@ std::optional<Index> find_id_column(const Table& table) {
                                                                                            : std::nullopt;
 }
 
-std::optional<Index> choose_id_column(const Table& table, const DataSettings& data) {
+std::optional<Index> choose_id_column(const TextTable& table, const DataSettings& data) {
   if (data.feature_ids.is("none")) return std::nullopt;
   if (data.feature_ids.is_set()) return table.select_one("data.feature_ids", *data.feature_ids);
   const std::optional<Index> ids = find_id_column(table);
@@ -109,7 +109,7 @@ std::optional<Index> choose_id_column(const Table& table, const DataSettings& da
   return ids;
 }
 
-std::vector<Index> choose_features(const Table& table, FeatureFile& file, std::optional<Index> ids) {
+std::vector<Index> choose_features(const TextTable& table, FeatureFile& file, std::optional<Index> ids) {
   const DataSettings& data = file.data;
   file.selected = true;
   std::vector<Index> all;

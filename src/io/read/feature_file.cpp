@@ -51,9 +51,9 @@ bool is_void(const Features& rows, Index row) {
 }
 
 /// The rows that have reached their owner.
-class Placed {
+class OwnedFeatures {
  public:
-  Placed(Index nodes, Index dim, bool sparse)
+  OwnedFeatures(Index nodes, Index dim, bool sparse)
       : features_{dim, sparse, Matrix<float>(sparse ? 0 : nodes, dim), {}}, arrival_(nodes, -1) {}
 
   bool has(Index node) const { return arrival_[node] >= 0; }
@@ -106,7 +106,7 @@ class Placed {
 };
 
 /// Logs the nodes without a row, or fails if they are so many that the ids cannot match. `seen` are some of the file's.
-void count_bare_nodes(const Input& input, const DataSettings& data, const Nodes& nodes, const Placed& placed,
+void count_bare_nodes(const Input& input, const DataSettings& data, const Nodes& nodes, const OwnedFeatures& placed,
                       const Strings& seen) {
   const Comm& comm = input.comm();
   // A type of node that has no row at all, such as the users beside items that have, is not expected to.
@@ -157,17 +157,7 @@ void require_finite(std::string_view file, View<const float> rows, Index first, 
        first + ((bad - values.begin()) / rows.cols), (bad - values.begin()) % rows.cols, *bad);
 }
 
-std::string examples(const Comm& comm, const Strings& ids) {
-  constexpr Index kShown = 3;
-  const Index before = comm.offsets(ids.size())[comm.rank()];
-  std::string mine;
-  for (Index i = 0; i < std::min(ids.size(), kShown - before); ++i)
-    mine += (before + i > 0 ? ", " : "") + quote(ids[i]);
-  const Buffer<char> all = comm.concatenate(mine);
-  return {all.begin(), all.end()};
-}
-
-void FeatureFile::read_text(const std::function<void(const Block&, FeatureBlock&)>& parse) {
+void FeatureFile::read_text(const std::function<void(const TextBlock&, FeatureBlock&)>& parse) {
   std::vector<FeatureBlock> pieces(input.pieces());
   Index rows_before = 0;
   const auto gather = [&] {
@@ -180,8 +170,8 @@ void FeatureFile::read_text(const std::function<void(const Block&, FeatureBlock&
       if (!piece.places.empty()) blocks.push_back(std::exchange(piece, {}));
     }
   };
-  input.read_text([&](const Block& block, int piece) { parse(block, pieces[piece]); }, gather,
-                  first_row ? Order::kOfFile : Order::kAny);
+  input.read_text([&](const TextBlock& block, int piece) { parse(block, pieces[piece]); }, gather,
+                  first_row ? ReadOrder::kOfFile : ReadOrder::kAny);
 }
 
 void FeatureFile::deal(const std::function<void(const std::function<void(FeatureBlock&)>&)>& produce) {
@@ -223,7 +213,7 @@ void FeatureFile::add_rows(Features rows, Index position, Strings ids) {
   blocks.push_back({std::move(ids), Buffer<Place>(rows.rows()), std::move(rows)});
 }
 
-void FeatureFile::add_entries(std::vector<Entries> entries, Index rows, Index columns, bool is_symmetric) {
+void FeatureFile::add_entries(std::vector<CooBlock> entries, Index rows, Index columns, bool is_symmetric) {
   if (columns > kMaxFeatures) fail("{} has {} columns, more than the limit of {}", input.name(), columns, kMaxFeatures);
   const Partition even = Partition::even(input.comm(), rows);
   SparseRows mine = Assembly(input.comm(), std::move(entries), rows, columns, {.mirror = is_symmetric}).build(even);
@@ -279,7 +269,7 @@ void FeatureFile::finish() {
 Features FeatureFile::place(const Nodes& nodes) {
   const Comm& comm = input.comm();
   note("Features: {}", description);
-  Placed placed(nodes.owned().size(), dim, is_sparse);
+  OwnedFeatures placed(nodes.owned().size(), dim, is_sparse);
   Strings unknown;  // in a bipartite graph, where a bare id that has no edge has no side
   Strings seen;
   Route route(comm);

@@ -28,18 +28,18 @@ struct FeatureFile {
   std::vector<std::string> expected_names;
 
   std::vector<FeatureBlock> blocks;
-  Index dim = 0;                       ///< at least; blocks may be wider
-  bool is_sparse = false;              ///< a dense file too ends up sparse if it is mostly zeros
-  bool open_ended = false;             ///< its width is only that of its greatest index
-  bool selected = false;               ///< whether the format has applied `data.feature_columns` itself
-  std::optional<Index> first_row;      ///< its id, in a file without ids
-  std::vector<std::string> names;      ///< of the columns, or none
-  std::vector<TypeBlock> type_blocks;  ///< of a converted graph whose types have their own features
-  Side side = Side::kEither;           ///< of a bipartite graph, that the ids are on
+  Index dim = 0;                        ///< at least; blocks may be wider
+  bool is_sparse = false;               ///< a dense file too ends up sparse if it is mostly zeros
+  bool open_ended = false;              ///< its width is only that of its greatest index
+  bool selected = false;                ///< whether the format has applied `data.feature_columns` itself
+  std::optional<Index> first_row;       ///< its id, in a file without ids
+  std::vector<std::string> names;       ///< of the columns, or none
+  std::vector<TypeBlock> type_blocks;   ///< of a converted graph whose types have their own features
+  GraphSide side = GraphSide::kEither;  ///< of a bipartite graph, that the ids are on
   std::string description;
 
   /// Collective: reads the input, with `parse` filling a block. Where `first_row` is set, rows get their ids here.
-  void read_text(const std::function<void(const Block&, FeatureBlock&)>& parse);
+  void read_text(const std::function<void(const TextBlock&, FeatureBlock&)>& parse);
 
   /// Collective: the root runs `produce`, and the blocks that it emits go to the ranks in turn.
   void deal(const std::function<void(const std::function<void(FeatureBlock&)>& emit)>& produce);
@@ -51,7 +51,7 @@ struct FeatureFile {
   void add_rows(Features rows, Index position, Strings ids = {});
 
   /// Collective: adds the rows of a matrix whose entries may be on any rank.
-  void add_entries(std::vector<Entries> entries, Index rows, Index columns, bool is_symmetric);
+  void add_entries(std::vector<CooBlock> entries, Index rows, Index columns, bool is_symmetric);
 
   Index count_rows() const;  ///< collective
 
@@ -68,8 +68,5 @@ void compact(Features& features);
 /// Fails at the first value that is not finite. `first` is the row of the file that the matrix starts at.
 /// Where values `may_be_missing`, NaN is allowed.
 void require_finite(std::string_view file, View<const float> rows, Index first, bool may_be_missing = false);
-
-/// Collective: up to three of the root's or the next ranks' ids, for a message.
-std::string examples(const Comm& comm, const Strings& ids);
 
 }  // namespace krein::io

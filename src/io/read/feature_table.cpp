@@ -13,7 +13,7 @@ namespace krein::io {
 namespace {
 
 /// word2vec text starts with its numbers of rows and of features. Returns the first.
-std::optional<Index> take_word2vec_sizes(Table& table) {
+std::optional<Index> take_word2vec_sizes(TextTable& table) {
   if (!table.names.empty() || table.sample.size() < 2 || table.sample[0].size() != 2) return std::nullopt;
   const std::optional<Index> rows = to_whole_number(table.sample[0][0]);
   const std::optional<Index> dim = to_whole_number(table.sample[0][1]);
@@ -25,13 +25,13 @@ std::optional<Index> take_word2vec_sizes(Table& table) {
 }
 
 /// Words may hold quotes. Only a writer that quotes every id, as R does, means them as in CSV.
-bool has_literal_words(const Table& table) {
+bool has_literal_words(const TextTable& table) {
   return table.dialect.delimiter == kBlanks && table.names.empty() &&
-         !std::ranges::all_of(table.sample_lines, [](const Line& line) { return line.text.starts_with('"'); });
+         !std::ranges::all_of(table.sample_lines, [](const NumberedLine& line) { return line.text.starts_with('"'); });
 }
 
 /// Offers to leave out the columns that have no numbers at all.
-void refuse_words(const Table& table, const std::vector<Index>& columns) {
+void refuse_words(const TextTable& table, const std::vector<Index>& columns) {
   std::vector<Index> kept;
   std::optional<Index> wordy;
   for (const Index column : columns) {
@@ -49,7 +49,7 @@ void refuse_words(const Table& table, const std::vector<Index>& columns) {
 }
 
 /// Takes the next line if it is just a word and its numbers, without first cutting it into fields.
-bool read_plain_row(Row& row, const Dialect& dialect, FeatureBlock& out) {
+bool read_plain_row(RowCursor& row, const Dialect& dialect, FeatureBlock& out) {
   const char delimiter = dialect.delimiter;
   const std::string_view text = row.ahead().substr(0, kMaxLineBytes);
   if (!dialect.header.empty() && text.starts_with(dialect.header)) return false;
@@ -80,7 +80,7 @@ bool is_index_and_value(std::string_view word) {
 }
 
 /// Sorts the entries of a row, and adds those that are not zero.
-void add_sparse_row(const Row& row, std::vector<std::pair<Node, float>>& entries, Features& features) {
+void add_sparse_row(const RowCursor& row, std::vector<std::pair<Node, float>>& entries, Features& features) {
   if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
   for (size_t i = 0; i < entries.size(); ++i) {
     if (i > 0 && entries[i].first == entries[i - 1].first) row.refuse("the index {} is repeated", entries[i].first);
@@ -95,7 +95,7 @@ void add_sparse_row(const Row& row, std::vector<std::pair<Node, float>>& entries
 
 void read_feature_table(FeatureFile& file) {
   const DataSettings& data = file.data;
-  Table table(file.input, data, {.header = data.feature_header, .named_columns = data.feature_columns});
+  TextTable table(file.input, data, {.header = data.feature_header, .named_columns = data.feature_columns});
   const std::optional<Index> promised = take_word2vec_sizes(table);
   if (!promised) settle_numbered_header(table, data);
   const std::optional<Index> ids = promised ? 0 : choose_id_column(table, data);
@@ -105,7 +105,7 @@ void read_feature_table(FeatureFile& file) {
   file.description = promised ? "word2vec text" : table.describe();
   if (ids && !promised) file.description += ", ids in " + table.describe(*ids);
   if (!ids) file.count_rows_from(0);
-  if (table.dialect.marked == Marked::kAmbiguous || promised) table.dialect.marked = Marked::kRow;
+  if (table.dialect.marked == MarkedLines::kAmbiguous || promised) table.dialect.marked = MarkedLines::kRow;
   const std::vector<Index> columns = choose_features(table, file, ids);
   if (std::ssize(columns) > kMaxFeatures) fail("{} has more than {} features", file.input.name(), kMaxFeatures);
 
@@ -113,13 +113,13 @@ void read_feature_table(FeatureFile& file) {
 
   const bool plain = ids == 0 && std::ssize(columns) + 1 == table.dialect.width && data.feature_columns.empty() &&
                      table.dialect.has_plain_numbers() && !table.dialect.numeric_ids && std::ranges::is_sorted(columns);
-  file.read_text([&](const Block& block, FeatureBlock& out) {
+  file.read_text([&](const TextBlock& block, FeatureBlock& out) {
     const Index width = std::ssize(columns);
     out.rows.dim = width;
     // Blank lines are no rows, and a row has a byte for each column at least.
     out.rows.dense.resize(
         std::min(count_lines(block.text), std::ssize(block.text) / std::max<Index>(table.dialect.width, 1)) + 1, width);
-    for (Row row(block, table.dialect); row.next();) {
+    for (RowCursor row(block, table.dialect); row.next();) {
       if (ids) out.ids.push_back(row.id(*ids));
       const std::span<float> values = out.rows.dense.row(std::ssize(out.places));
       for (Index i = 0; i < width; ++i) {
@@ -155,14 +155,14 @@ void read_index_value_rows(FeatureFile& file) {
   TableKind kind{.ragged = true};
   kind.header = false;
   kind.delimiter = "space";
-  const Table table(file.input, file.data, kind);
+  const TextTable table(file.input, file.data, kind);
   file.is_sparse = file.open_ended = true;
   const bool from_one = file.data.first_index.is_set() && *file.data.first_index == 1;
   const std::string_view what = from_one ? "with data.first_index=1, a feature's index" : "a feature's index";
-  file.read_text([&](const Block& block, FeatureBlock& out) {
+  file.read_text([&](const TextBlock& block, FeatureBlock& out) {
     out.rows.is_sparse = true;
     std::vector<std::pair<Node, float>> entries;
-    for (Row row(block, table.dialect); row.next();) {
+    for (RowCursor row(block, table.dialect); row.next();) {
       out.ids.push_back(row.id(0));
       out.places.push_back(row.place());
       for (Index i = 1; i < row.size() && !row[i].starts_with('#'); ++i) {

@@ -11,7 +11,7 @@ void read_edges(EdgeFile& file);
 void read_features(FeatureFile& file);
 
 void read_edge_table(EdgeFile& file);
-bool is_matrix(const Input& input, const Table& table);
+bool is_matrix(const Input& input, const TextTable& table);
 void read_matrix(EdgeFile& file);
 bool is_adjacency_list(const Input& input);
 void read_adjacency_list(EdgeFile& file);

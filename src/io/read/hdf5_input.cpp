@@ -46,7 +46,7 @@ void read_dense(FeatureFile& file, const Hdf5Reader& reader) {
   }
 }
 
-void add_entry(const EdgeFile& file, const Dataset& graph, Node source, Index entry, Entries& block) {
+void add_entry(const EdgeFile& file, const Dataset& graph, Node source, Index entry, CooBlock& block) {
   block.ends.insert(block.ends.end(), {source, graph.edges.columns[entry]});
   if (graph.weighted && !file.ignores_weights()) block.weights.push_back(graph.edges.values[entry]);
   if (file.timed) block.times.push_back(-graph.ages.values[entry]);
@@ -58,7 +58,7 @@ void add_entry(const EdgeFile& file, const Dataset& graph, Node source, Index en
 }
 
 /// Without their inverses, and without their relations unless there are `tickets` for them.
-void add_triples(const Dataset& graph, Index row, const Buffer<Node>& tickets, Entries& block) {
+void add_triples(const Dataset& graph, Index row, const Buffer<Node>& tickets, CooBlock& block) {
   for (Index entry = graph.triples.offsets[row]; entry < graph.triples.offsets[row + 1]; ++entry) {
     const Relation relation = relation_of(graph.triples, entry);
     if (relation % 2 == 1) continue;
@@ -80,7 +80,7 @@ Buffer<Node> take_types_and_relations(const Dataset& graph, EdgeFile& file) {
       graph.relations.any() && graph.relations.origin == Relations::kListed && file.relation_names != nullptr;
   if (!file.has_relations) return {};
   IdBatch names;
-  for (const std::string& name : graph.relations.names) names.add(name, Side::kSource);
+  for (const std::string& name : graph.relations.names) names.add(name, GraphSide::kSource);
   return file.relation_names->tickets(names);
 }
 
@@ -103,7 +103,8 @@ void read_hdf5_edges(EdgeFile& file) {
   const Range owned = graph.nodes.owned();
   IdBatch ids;
   for (Index row = 0; row < owned.size(); ++row) {
-    ids.add(graph.nodes.ids[row], owned.begin + row < graph.nodes.targets().begin ? Side::kSource : file.target_side());
+    ids.add(graph.nodes.ids[row],
+            owned.begin + row < graph.nodes.targets().begin ? GraphSide::kSource : file.target_side());
   }
   const Buffer<Node> tickets = file.dictionary.tickets(ids);
 
@@ -111,7 +112,7 @@ void read_hdf5_edges(EdgeFile& file) {
   const bool each_direction = graph.directed || file.wants_directed();
   const Buffer<Node> relations = take_types_and_relations(graph, file);
   for (Index row = 0; comm.any(row < owned.size());) {
-    Entries block;
+    CooBlock block;
     for (; row < owned.size() && block.size() < kBlockValues; ++row) {
       if (graph.relations.any()) {
         add_triples(graph, row, relations, block);
@@ -165,7 +166,7 @@ Labels read_hdf5_labels(const Input& input, const Nodes& nodes) {
   const Range mine = Partition::even(comm, stored.nodes()).owned();
   Labels labels = stored.read_labels(mine);
   const Buffer<Node> found = locate(comm, nodes, stored.read_sided_ids(mine));
-  std::vector<Entries> blocks(1);
+  std::vector<CooBlock> blocks(1);
   Index dropped = 0;
   for (Index row = 0; row < mine.size(); ++row) {
     for (const Node label : labels.of_node.row(row)) {

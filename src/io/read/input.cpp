@@ -64,7 +64,7 @@ bool has_quoted_line_break(std::string_view text) {
 
 class Input::Rounds {
  public:
-  Rounds(Input& input, const std::function<void(const Block&, int)>& parse, const std::function<void()>& gather)
+  Rounds(Input& input, const std::function<void(const TextBlock&, int)>& parse, const std::function<void()>& gather)
       : input_(input), comm_(input.comm_), parse_(parse), gather_(gather) {}
 
   void read_together(Index part) {
@@ -179,9 +179,9 @@ class Input::Rounds {
 
   Input& input_;
   const Comm& comm_;
-  const std::function<void(const Block&, int)>& parse_;
+  const std::function<void(const TextBlock&, int)>& parse_;
   const std::function<void()>& gather_;
-  std::vector<Block> blocks_ = std::vector<Block>(input_.pieces_);
+  std::vector<TextBlock> blocks_ = std::vector<TextBlock>(input_.pieces_);
   std::vector<Index> lines_ = std::vector<Index>(input_.pieces_);
   Strings share_;
   Index bytes_ = 0;
@@ -221,10 +221,10 @@ std::string_view Input::head() const {
   return std::string_view(head_).substr(head_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
-void Input::read_text(const std::function<void(const Block&, int)>& parse, const std::function<void()>& gather,
-                      Order order) {
+void Input::read_text(const std::function<void(const TextBlock&, int)>& parse, const std::function<void()>& gather,
+                      ReadOrder order) {
   Rounds rounds(*this, parse, gather);
-  if (order == Order::kAny && std::ssize(parts_) >= comm_.size()) {
+  if (order == ReadOrder::kAny && std::ssize(parts_) >= comm_.size()) {
     rounds.read_own_parts();
   } else {
     for (Index part = 0; part < std::ssize(parts_); ++part) rounds.read_together(part);

@@ -20,13 +20,13 @@ struct Place {
 };
 
 /// Whole lines of an input, for one thread to parse.
-struct Block {
+struct TextBlock {
   std::string_view text;
   Place start;
   std::string_view file;
 };
 
-enum class Order : std::uint8_t { kAny, kOfFile };
+enum class ReadOrder : std::uint8_t { kAny, kOfFile };
 
 /// A file, a pipe or a folder of parts, which all ranks read together, once.
 ///
@@ -68,8 +68,8 @@ class Input {
 
   /// Collective. Each round calls `parse(block, piece)` for every piece, on threads, and then `gather`, which may
   /// communicate.
-  void read_text(const std::function<void(const Block&, int)>& parse, const std::function<void()>& gather,
-                 Order order = Order::kAny);
+  void read_text(const std::function<void(const TextBlock&, int)>& parse, const std::function<void()>& gather,
+                 ReadOrder order = ReadOrder::kAny);
 
   /// For a format that is not made of lines, on the root only.
   Stream& stream();

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kAdvice = "; data.label_columns names the columns of id and label";
 
 /// A blank cell is no label, nor is R's NA among numbers. Among words it could be North America.
-void add_labels(const Comm& comm, const Table& table, Index column, const DataSettings& data, Buffer<Node> nodes,
+void add_labels(const Comm& comm, const TextTable& table, Index column, const DataSettings& data, Buffer<Node> nodes,
                 const Strings& classes, LabelList& list) {
   bool has_na = false;
   for (Index i = 0; i < classes.size(); ++i) {
@@ -26,7 +26,7 @@ void add_labels(const Comm& comm, const Table& table, Index column, const DataSe
 }
 
 /// Row i labels node i, counted from 0 or from 1, whichever gives every row a node.
-void read_by_position(Input& input, const Table& table, Index column, const DataSettings& data, const Nodes& nodes,
+void read_by_position(Input& input, const TextTable& table, Index column, const DataSettings& data, const Nodes& nodes,
                       LabelList& list) {
   const Comm& comm = input.comm();
   Strings classes;
@@ -36,7 +36,7 @@ void read_by_position(Input& input, const Table& table, Index column, const Data
   dialect.empty_rows = EmptyRows::kKeep;
   read_columns(
       input, dialect, {column},
-      [&](const Columns& some) {
+      [&](const CellColumns& some) {
         const Strings& cells = some.cells[0];
         const std::vector<Index> offsets = comm.offsets(cells.size());
         for (Index i = 0; i < cells.size(); ++i) {
@@ -51,9 +51,9 @@ void read_by_position(Input& input, const Table& table, Index column, const Data
     for (const Index position : positions) ids.push_back(std::to_string(first + position));
     const Buffer<Node> found = locate(comm, nodes, ids, side_named(data.label_side));
     if (!data.first_row.is_set() && comm.any(std::ranges::count(found, kUnknownNode) > 0)) continue;
-    Labelled labelled(comm, input.name());
-    labelled.count(ids, found, {});
-    note("The rows of {} have no ids, so the first labels node {}{}", input.name(), first, labelled.dropped(nodes, ""));
+    UnknownRows unknown(comm, input.name());
+    unknown.count(ids, found, {});
+    note("The rows of {} have no ids, so the first labels node {}{}", input.name(), first, unknown.dropped(nodes, ""));
     return add_labels(comm, table, column, data, found, classes, list);
   }
   std::vector<Reading> readings{{"data.first_row=0", "the first row labels node 0"},
@@ -69,14 +69,14 @@ void read_by_position(Input& input, const Table& table, Index column, const Data
 Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes) {
   Input input(comm, path);
   if (is_hdf5(input)) return read_hdf5_labels(input, nodes);
-  Table table(input, data, {.header = data.label_header, .named_columns = data.label_columns});
+  TextTable table(input, data, {.header = data.label_header, .named_columns = data.label_columns});
   const bool is_one_column = table.dialect.width == 1;
   if (is_one_column && table.names.empty() && !data.label_header.is_set() && !table.sample.empty() &&
-      is_usual(table.sample[0][0], Usual::kLabel))
+      is_usual(table.sample[0][0], ColumnKind::kLabel))
     table.take_header();
   std::vector<Index> columns{0};
   if (!data.label_columns.empty()) columns = table.select("data.label_columns", data.label_columns);
-  if (data.label_columns.empty() && !is_one_column) columns = usual_columns(table, input, Usual::kLabel, kAdvice);
+  if (data.label_columns.empty() && !is_one_column) columns = usual_columns(table, input, ColumnKind::kLabel, kAdvice);
   if (columns.empty() || columns.size() > 2)
     fail("data.label_columns is {}, expected an id and a label", quote(data.label_columns));
   table.dialect.ragged_advice = "; a node with several labels has a row for each";
@@ -87,7 +87,7 @@ Labels load_labels(const Comm& comm, const Path& path, const DataSettings& data,
     read_by_position(input, table, columns[0], data, nodes, list);
   } else {
     dropped = read_annotations(input, table, columns, nodes, side_named(data.label_side), kAdvice,
-                               [&](const Columns& rows, const Buffer<Node>& found) {
+                               [&](const CellColumns& rows, const Buffer<Node>& found) {
                                  add_labels(comm, table, columns[1], data, found, rows.cells[1], list);
                                });
   }

@@ -14,7 +14,7 @@ struct Margins {
   std::span<const Cells> rows;
 };
 
-Margins margins_of(const Table& table) {
+Margins margins_of(const TextTable& table) {
   Margins margins{table.names, false, table.sample};
   // Names above names, or pandas's numbers above one row too many.
   if (table.names.empty() && table.sample.size() > 1 && table.sample[0].size() > 1 &&
@@ -36,9 +36,9 @@ struct Piece {
   SparseRows rows;
 };
 
-Piece parse_rows(const EdgeFile& file, const Block& block, const Dialect& dialect, Index skipped) {
+Piece parse_rows(const EdgeFile& file, const TextBlock& block, const Dialect& dialect, Index skipped) {
   Piece piece;
-  for (Row row(block, dialect); row.next(); piece.rows.end_row()) {
+  for (RowCursor row(block, dialect); row.next(); piece.rows.end_row()) {
     if (skipped > 0) piece.names.push_back(row.id(0));
     for (Index i = 0; skipped + i < dialect.width; ++i) {
       const std::string_view cell = row[skipped + i];
@@ -52,7 +52,7 @@ Piece parse_rows(const EdgeFile& file, const Block& block, const Dialect& dialec
 
 }  // namespace
 
-bool is_matrix(const Input& input, const Table& table) {
+bool is_matrix(const Input& input, const TextTable& table) {
   const auto [columns, names_rows, rows] = margins_of(table);
   const size_t skipped = names_rows ? 1 : 0;
   const size_t size = table.dialect.width - skipped;
@@ -88,13 +88,13 @@ bool is_matrix(const Input& input, const Table& table) {
 }
 
 void read_matrix(EdgeFile& file) {
-  Table table = edge_table(file.input, file.data);
+  TextTable table = edge_table(file.input, file.data);
   table.dialect.ragged_advice = {};
   const Margins margins = margins_of(table);
   const Index skipped = margins.names_rows ? 1 : 0;
   if (margins.rows.size() < table.sample.size()) table.take_header();
   if (!table.sample.empty()) table.dialect.width = std::max(table.dialect.width, std::ssize(table.sample[0]));
-  if (table.dialect.marked == Marked::kAmbiguous && margins.names_rows) table.dialect.marked = Marked::kRow;
+  if (table.dialect.marked == MarkedLines::kAmbiguous && margins.names_rows) table.dialect.marked = MarkedLines::kRow;
   const Index width = table.dialect.width - skipped;
   Cells columns = margins.columns;
   for (Index i = 0; margins.columns.empty() && i < width; ++i) columns.push_back(std::to_string(i));
@@ -104,7 +104,7 @@ void read_matrix(EdgeFile& file) {
 
   const Comm& comm = file.input.comm();
   std::vector<Piece> pieces(file.input.pieces());
-  const auto parse = [&](const Block& block, int index) {
+  const auto parse = [&](const TextBlock& block, int index) {
     pieces[index] = parse_rows(file, block, table.dialect, skipped);
   };
   Index height = 0;
@@ -119,14 +119,14 @@ void read_matrix(EdgeFile& file) {
         const bool as_column = !file.bipartite && position < width;
         const std::string source =
             margins.names_rows ? std::string(names[row]) : (as_column ? columns[position] : std::to_string(position));
-        batch.nodes.add(source, Side::kSource);
+        batch.nodes.add(source, GraphSide::kSource);
         for (const Node column : rows.row(row)) file.add_edge<std::string_view>(batch, source, columns[column]);
       }
       if (!file.ignores_weights()) batch.weights = rows.values;
       file.collect(batch);
     }
   };
-  file.input.read_text(parse, gather, Order::kOfFile);
+  file.input.read_text(parse, gather, ReadOrder::kOfFile);
   file.require_square(height, width);
   for (const std::string& name : columns) batch.nodes.add(name, file.target_side());
   file.collect(batch);

@@ -36,7 +36,7 @@ Banner read_banner(const Input& input) {
   }
   Banner banner{words[2] == "array", words[3] == "pattern", words[4] == "symmetric"};
   const Dialect any;
-  Row sizes({head, {0, 1}, input.name()}, any);
+  RowCursor sizes({head, {0, 1}, input.name()}, any);
   if (!sizes.next() || sizes.size() != (banner.is_array ? 2 : 3)) {
     sizes.refuse("expected the numbers of rows, columns{}", banner.is_array ? "" : " and entries");
   }
@@ -55,7 +55,7 @@ Banner read_banner(const Input& input) {
 }
 
 /// Gives the values of an array their positions, and drops its zeros. `first` counts the values before them.
-void place_array_values(const Banner& banner, Index first, Entries& entries) {
+void place_array_values(const Banner& banner, Index first, CooBlock& entries) {
   Index column = banner.is_symmetric ? 0 : first / banner.rows;
   Index row = first - (column * banner.rows);
   for (const float value : std::exchange(entries.weights, {})) {
@@ -72,13 +72,14 @@ void place_array_values(const Banner& banner, Index first, Entries& entries) {
 }
 
 /// Calls `take` on all ranks with blocks of entries, counted from 0.
-void read_entries(Input& input, const Banner& banner, const std::function<float(const Row&, std::string_view)>& value,
-                  const std::function<void(Entries&)>& take) {
+void read_entries(Input& input, const Banner& banner,
+                  const std::function<float(const RowCursor&, std::string_view)>& value,
+                  const std::function<void(CooBlock&)>& take) {
   const Comm& comm = input.comm();
-  std::vector<Entries> pieces(input.pieces());
-  const auto parse = [&](const Block& block, int piece) {
-    Entries entries;
-    for (Row row(block, banner.dialect); row.next();) {
+  std::vector<CooBlock> pieces(input.pieces());
+  const auto parse = [&](const TextBlock& block, int piece) {
+    CooBlock entries;
+    for (RowCursor row(block, banner.dialect); row.next();) {
       if (!banner.is_array) {
         entries.ends.push_back(static_cast<Node>(row.whole_number(row[0], "the row", {1, banner.rows + 1}) - 1));
         entries.ends.push_back(static_cast<Node>(row.whole_number(row[1], "the column", {1, banner.columns + 1}) - 1));
@@ -87,19 +88,19 @@ void read_entries(Input& input, const Banner& banner, const std::function<float(
     }
     pieces[piece] = std::move(entries);
   };
-  const auto listed = [](const Entries& entries) { return std::max(entries.size(), std::ssize(entries.weights)); };
+  const auto listed = [](const CooBlock& entries) { return std::max(entries.size(), std::ssize(entries.weights)); };
   Index total = 0;
   const auto gather = [&] {
     Index mine = 0;
-    for (const Entries& entries : pieces) mine += listed(entries);
+    for (const CooBlock& entries : pieces) mine += listed(entries);
     const std::vector<Index> offsets = comm.offsets(mine);
     Index first = std::exchange(total, total + offsets.back()) + offsets[comm.rank()];
-    for (Entries& entries : pieces) {
+    for (CooBlock& entries : pieces) {
       if (banner.is_array) place_array_values(banner, std::exchange(first, first + listed(entries)), entries);
       take(entries);
     }
   };
-  input.read_text(parse, gather, Order::kOfFile);
+  input.read_text(parse, gather, ReadOrder::kOfFile);
   if (total != banner.entries) fail("{} has {} entries, but its header says {}", input.name(), total, banner.entries);
 }
 
@@ -115,11 +116,11 @@ void read_matrix_market_edges(EdgeFile& file) {
   file.require_square(banner.rows, banner.columns);
   file.description = banner.describe();
   const bool mirror = banner.is_symmetric && (file.bipartite || file.wants_directed());
-  const auto value = [&](const Row& row, std::string_view text) {
+  const auto value = [&](const RowCursor& row, std::string_view text) {
     return file.ignores_weights() ? row.number(text, "the value") : file.weight(row, text);
   };
   EdgeBatch batch;
-  read_entries(file.input, banner, value, [&](const Entries& entries) {
+  read_entries(file.input, banner, value, [&](const CooBlock& entries) {
     for (Index i = 0; i < entries.size(); ++i) {
       const std::uint64_t row = entries.ends[2 * i] + 1;
       const std::uint64_t column = entries.ends[(2 * i) + 1] + 1;
@@ -137,10 +138,10 @@ void read_matrix_market_edges(EdgeFile& file) {
 void read_matrix_market_features(FeatureFile& file) {
   const Banner banner = read_banner(file.input);
 
-  std::vector<Entries> blocks;
+  std::vector<CooBlock> blocks;
   read_entries(
-      file.input, banner, [](const Row& row, std::string_view text) { return row.number(text, "a feature"); },
-      [&](Entries& entries) { blocks.push_back(std::move(entries)); });
+      file.input, banner, [](const RowCursor& row, std::string_view text) { return row.number(text, "a feature"); },
+      [&](CooBlock& entries) { blocks.push_back(std::move(entries)); });
   require_few_nodes(file.input, banner.rows, banner.entries);
   file.description = banner.describe();
   file.is_sparse = !banner.is_array;

@@ -15,7 +15,7 @@ struct PlainArc {
   Node row;
   Node tagged;
 };
-struct WeightedArc {
+struct ValuedArc {
   static constexpr bool kWeighted = true;
   Node row;
   Node tagged;

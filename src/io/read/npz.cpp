@@ -65,7 +65,7 @@ class Arrays {
 struct SparseMatrix {
   Index rows = 0;
   Index columns = 0;
-  Entries entries;
+  CooBlock entries;
 };
 
 SparseMatrix parse(const Input& input) {
@@ -111,7 +111,7 @@ bool is_npz(const Input& input) {
 
 void read_npz_edges(EdgeFile& file) {
   const SparseMatrix matrix = read_on_root(file.input);
-  const Entries& entries = matrix.entries;
+  const CooBlock& entries = matrix.entries;
   file.require_square(matrix.rows, matrix.columns);
   file.description = fmt::format("SciPy's sparse matrix, {} by {}", matrix.rows, matrix.columns);
   EdgeBatch batch;

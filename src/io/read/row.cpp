@@ -10,14 +10,14 @@ constexpr size_t kNone = std::string_view::npos;
 
 }  // namespace
 
-Row::Row(const Block& block, const Dialect& dialect)
+RowCursor::RowCursor(const TextBlock& block, const Dialect& dialect)
     : dialect_(dialect),
       file_(block.file),
       rest_(block.text),
       place_{block.start.part, block.start.line - 1},
       first_nul_(rest_.data() + std::min(rest_.find('\0'), rest_.size())) {}
 
-bool Row::next() {
+bool RowCursor::next() {
   while (!rest_.empty()) {
     std::string_view& line = line_ = rest_.substr(0, end_of_line(rest_, 0, dialect_.quotes_span_lines));
     pass_line(std::min(line.size() + 1, rest_.size()));
@@ -43,33 +43,33 @@ bool Row::next() {
   return false;
 }
 
-bool Row::is_passed_over() const {
+bool RowCursor::is_passed_over() const {
   if (dialect_.empty_rows == EmptyRows::kSkip || size() != dialect_.width || trimmed(line_).empty()) return true;
   if (dialect_.empty_rows == EmptyRows::kKeep) return false;
   ask("the row is empty, in a file whose rows are known by their position",
       {{"data.na=true", "it is a node whose values are missing"}, {"data.na=false", "it is no row"}});
 }
 
-bool Row::is_comment() {
+bool RowCursor::is_comment() {
   std::string_view text = line_;
   while (!text.empty() && is_blank(text[0])) text.remove_prefix(1);
   if (!is_marked(text)) return false;
-  if (dialect_.marked == Marked::kComment) return true;
+  if (dialect_.marked == MarkedLines::kComment) return true;
   split(line_, dialect_.delimiter, dialect_.grouping);
   trim_to(dialect_.width);
   if (dialect_.width > 0 && size() != dialect_.width) return true;
-  if (dialect_.marked == Marked::kRow) return false;
+  if (dialect_.marked == MarkedLines::kRow) return false;
   if (text.size() == 1 || text[1] == ' ' || text[1] == text[0]) return true;
   ask(fmt::format("{} may be a comment, or a row whose id starts with {}", quote(line_), text[0]),
       {{"data.comments=true", "such lines are comments"}, {"data.comments=false", "they are rows"}});
 }
 
-std::string_view Row::respelled(std::string_view id) const {
+std::string_view RowCursor::respelled(std::string_view id) const {
   const std::optional<Index> whole = to_respelled_whole(id);
   return whole ? id_ = std::to_string(*whole) : id;
 }
 
-std::optional<double> Row::unusual_number(std::string_view text, std::string_view what) const {
+std::optional<double> RowCursor::unusual_number(std::string_view text, std::string_view what) const {
   const Decimal decimal = dialect_.decimal;
   const std::optional<double> by_point = to_number(text) ? to_number(text) : to_grouped_number(text, ',');
   std::optional<double> by_comma = text.find('.') == kNone ? to_comma_number(text) : to_grouped_number(text, '.');
@@ -86,7 +86,7 @@ std::optional<double> Row::unusual_number(std::string_view text, std::string_vie
        {"data.decimal=point", fmt::format("it is {}", *by_point)}});
 }
 
-float Row::number(std::string_view text, std::string_view what, std::string_view advice) const {
+float RowCursor::number(std::string_view text, std::string_view what, std::string_view advice) const {
   if (text.size() == 1 && is_digit(text[0])) return static_cast<float>(text[0] - '0');
   std::optional<double> value = to_number(text);
   if (!value || (dialect_.decimal != Decimal::kEither && dialect_.decimal != Decimal::kPoint))
@@ -98,7 +98,7 @@ float Row::number(std::string_view text, std::string_view what, std::string_view
   return static_cast<float>(*value);
 }
 
-double Row::time(std::string_view text) const {
+double RowCursor::time(std::string_view text) const {
   const std::optional<double> value = to_time(text);
   if (!value || !std::isfinite(*value))
     refuse("the time is {}, expected a number or a date such as 2024-03-01T12:30; data.time=none ignores times",
@@ -106,7 +106,7 @@ double Row::time(std::string_view text) const {
   return *value;
 }
 
-Index Row::whole_number(std::string_view text, std::string_view what, Range allowed) const {
+Index RowCursor::whole_number(std::string_view text, std::string_view what, Range allowed) const {
   const std::optional<Index> value = to_whole_number(text);
   if (!value || !allowed.contains(*value)) {
     refuse("{} is {}, expected a whole number from {} to {}", what, quote(text), allowed.begin, allowed.end - 1);
@@ -115,12 +115,12 @@ Index Row::whole_number(std::string_view text, std::string_view what, Range allo
 }
 
 void read_columns(Input& input, const Dialect& dialect, const std::vector<Index>& columns,
-                  const std::function<void(const Columns&)>& visit, size_t ids) {
-  const Columns none{std::vector<Strings>(columns.size()), {}};
-  std::vector<Columns> pieces(input.pieces(), none);
-  const auto parse = [&](const Block& block, int piece) {
-    Columns rows = none;
-    for (Row row(block, dialect); row.next();) {
+                  const std::function<void(const CellColumns&)>& visit, size_t ids) {
+  const CellColumns none{std::vector<Strings>(columns.size()), {}};
+  std::vector<CellColumns> pieces(input.pieces(), none);
+  const auto parse = [&](const TextBlock& block, int piece) {
+    CellColumns rows = none;
+    for (RowCursor row(block, dialect); row.next();) {
       for (size_t i = 0; i < columns.size(); ++i)
         rows.cells[i].push_back(i < ids ? row.id(columns[i]) : row[columns[i]]);
       rows.places.push_back(row.place());
@@ -128,8 +128,8 @@ void read_columns(Input& input, const Dialect& dialect, const std::vector<Index>
     pieces[piece] = std::move(rows);
   };
   const auto gather = [&] {
-    Columns& all = pieces.front();
-    for (const Columns& rows : std::span(pieces).subspan(1)) {
+    CellColumns& all = pieces.front();
+    for (const CellColumns& rows : std::span(pieces).subspan(1)) {
       for (size_t i = 0; i < columns.size(); ++i) {
         for (Index row = 0; row < rows.cells[i].size(); ++row) all.cells[i].push_back(rows.cells[i][row]);
       }
@@ -137,7 +137,7 @@ void read_columns(Input& input, const Dialect& dialect, const std::vector<Index>
     }
     visit(all);
   };
-  input.read_text(parse, gather, Order::kOfFile);
+  input.read_text(parse, gather, ReadOrder::kOfFile);
 }
 
 }  // namespace krein::io

@@ -27,13 +27,13 @@ enum class Decimal : std::uint8_t {
 enum class EmptyRows : std::uint8_t { kSkip, kKeep, kAsk };
 
 /// What a line is that starts with # or % and yet has the width of a row. Any other such line is a comment.
-enum class Marked : std::uint8_t { kComment, kRow, kAmbiguous };
+enum class MarkedLines : std::uint8_t { kComment, kRow, kAmbiguous };
 
 /// How the lines of a table become fields.
 struct Dialect {
   char delimiter = kBlanks;
   Decimal decimal = Decimal::kEither;
-  Marked marked = Marked::kComment;
+  MarkedLines marked = MarkedLines::kComment;
   Index width = 0;          ///< fields in a row; 0 for any number
   Index skipped_lines = 0;  ///< at the top of the first part: titles and the header
   std::string header;       ///< its line, which is passed over wherever it recurs
@@ -52,9 +52,9 @@ struct Dialect {
 inline bool is_marked(std::string_view line) { return line.starts_with('#') || line.starts_with('%'); }
 
 /// Walks the rows of a block, passing over blank lines, comments, titles and the header.
-class Row : public Fields {
+class RowCursor : public Fields {
  public:
-  Row(const Block& block, const Dialect& dialect);
+  RowCursor(const TextBlock& block, const Dialect& dialect);
 
   bool next();
 
@@ -109,7 +109,7 @@ class Row : public Fields {
 };
 
 /// Some columns of some rows, as text.
-struct Columns {
+struct CellColumns {
   std::vector<Strings> cells;
   std::vector<Place> places;
 };
@@ -117,6 +117,6 @@ struct Columns {
 /// Collective: calls `visit` on all ranks with each round's rows, in the order of the file. The first `ids` columns
 /// hold ids.
 void read_columns(Input& input, const Dialect& dialect, const std::vector<Index>& columns,
-                  const std::function<void(const Columns&)>& visit, size_t ids = 2);
+                  const std::function<void(const CellColumns&)>& visit, size_t ids = 2);
 
 }  // namespace krein::io

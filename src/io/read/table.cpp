@@ -29,10 +29,10 @@ bool has_usual_names(const Cells& row, const TableKind& kind) {
   const bool numbered =
       row.size() > (kind.of_pairs ? 2 : 1) &&
       (counts_up(std::span(row).subspan(1), 0) || (row.size() > 2 && counts_up(std::span(row).subspan(1), 1)));
-  if (numbered && (row[0].empty() || (!kind.of_pairs && is_usual(row[0], Usual::kId)))) return true;
+  if (numbered && (row[0].empty() || (!kind.of_pairs && is_usual(row[0], ColumnKind::kId)))) return true;
   if (row.size() > (kind.of_pairs ? 2 : 1) && is_frame_index(row[0]) && is_text(row)) return true;
   if (kind.of_pairs) return find_ends(row).has_value();
-  return is_text(row) && (find_usual(row, Usual::kId) || ends_with_id(row[0]));
+  return is_text(row) && (find_usual(row, ColumnKind::kId) || ends_with_id(row[0]));
 }
 
 /// Whether later rows have this cell of a row too.
@@ -69,15 +69,15 @@ bool may_be_edge(const std::vector<Cells>& rows, Index row) {
 
 }  // namespace
 
-Table::Table(const Input& input, const DataSettings& settings, const TableKind& kind) : name_(input.name()) {
+TextTable::TextTable(const Input& input, const DataSettings& settings, const TableKind& kind) : name_(input.name()) {
   require_text(input);
   const bool comments = !settings.comments.is(false);
-  std::vector<Line> lines = first_lines(input, comments);
+  std::vector<NumberedLine> lines = first_lines(input, comments);
   dialect.quotes_span_lines = input.quotes_span_lines();
   dialect.numeric_ids = settings.numeric_ids.is(true);
   choose_delimiter(lines, kind, dialect);
   Fields fields;
-  for (const Line& line : lines) {
+  for (const NumberedLine& line : lines) {
     if (sample.size() < 4) (first_rows_ += line.text) += '\n';
     fields.split(line.text, dialect.delimiter, dialect.grouping);
     fields.trim_to(0);
@@ -97,22 +97,22 @@ Table::Table(const Input& input, const DataSettings& settings, const TableKind& 
       names.insert(names.begin(), "");
   }
   dialect.decimal = choose_decimal(sample, dialect.delimiter, settings.decimal);
-  if (!comments) dialect.marked = Marked::kRow;
+  if (!comments) dialect.marked = MarkedLines::kRow;
   if (settings.comments.is_set() || all_in(0, is_numeric)) return;
 
   // Text ids may be hashtags. Down to NetworkX's date, marked lines at the top are comments all the same.
-  dialect.marked = Marked::kAmbiguous;
-  for (const Line& line : first_lines(input, false)) {
+  dialect.marked = MarkedLines::kAmbiguous;
+  for (const NumberedLine& line : first_lines(input, false)) {
     if (!is_marked(trimmed(line.text))) break;
     if (line.text.starts_with("# GMT ")) dialect.skipped_lines = std::max(dialect.skipped_lines, line.number);
   }
 }
 
 /// A comment above the rows is their header if it has as many cells, and names that are known.
-void Table::find_marked_header(const Input& input, const TableKind& kind) {
+void TextTable::find_marked_header(const Input& input, const TableKind& kind) {
   if (sample.empty() || has_usual_names(sample[0], kind)) return;
   Fields fields;
-  for (const Line& line : first_lines(input, false)) {
+  for (const NumberedLine& line : first_lines(input, false)) {
     const std::string_view text = trimmed(line.text);
     if (!is_marked(text)) break;
     fields.split(text.substr(std::min(text.find_first_not_of("#% "), text.size())), dialect.delimiter);
@@ -120,14 +120,14 @@ void Table::find_marked_header(const Input& input, const TableKind& kind) {
     const Cells cells(fields.begin(), fields.end());
     if (std::ssize(cells) != dialect.width || cells.empty() || !is_text(cells)) continue;
     const auto is_known = [](const std::string& cell) {
-      return is_usual(cell, Usual::kWeight) || is_usual(cell, Usual::kTime) || is_usual(cell, Usual::kType) ||
-             is_usual(cell, Usual::kDistance);
+      return is_usual(cell, ColumnKind::kWeight) || is_usual(cell, ColumnKind::kTime) ||
+             is_usual(cell, ColumnKind::kType) || is_usual(cell, ColumnKind::kDistance);
     };
     const bool names_a_third = kind.of_pairs && cells.size() > 2 && !is_known(cells[0]) && is_known(cells.back());
     // Between blanks a comment is mostly prose, so there the first word must be a name.
-    const std::optional<Ends> ends = find_ends(cells);
-    const bool leads =
-        dialect.delimiter != kBlanks || (kind.of_pairs ? !ends || ends->source == 0 : is_usual(cells[0], Usual::kId));
+    const std::optional<EndColumns> ends = find_ends(cells);
+    const bool leads = dialect.delimiter != kBlanks ||
+                       (kind.of_pairs ? !ends || ends->source == 0 : is_usual(cells[0], ColumnKind::kId));
     if (!leads || !(names_a_third || has_usual_names(cells, kind))) continue;
     names = cells;
     dialect.header = line.text;
@@ -137,7 +137,7 @@ void Table::find_marked_header(const Input& input, const TableKind& kind) {
   if (!names.empty() && is_text(sample[0]) && is_text_above_numbers(sample, 0, false)) names.clear();
 }
 
-void Table::find_header(const TableKind& kind) {
+void TextTable::find_header(const TableKind& kind) {
   const Index candidates = std::min(std::ssize(sample), kMaxTitleRows);
   const auto fits = [&](Index row) { return kind.ragged || std::ssize(sample[row]) == dialect.width; };
   const auto take = [&](Index row) {
@@ -180,30 +180,30 @@ void Table::find_header(const TableKind& kind) {
   }
 }
 
-void Table::take_header() {
+void TextTable::take_header() {
   names = sample.front();
   // Numbers could recur as a row.
   dialect.header = counts_up(names, 0) ? "\n" : sample_lines.front().text;
   skip_first_row();
 }
 
-void Table::skip_first_row() {
+void TextTable::skip_first_row() {
   dialect.skipped_lines = sample_lines.front().number;
   sample.erase(sample.begin());
   sample_lines.erase(sample_lines.begin());
 }
 
-std::vector<Index> Table::select(std::string_view key, std::string_view list) const {
+std::vector<Index> TextTable::select(std::string_view key, std::string_view list) const {
   return select_columns(key, list, name_, names, dialect.width);
 }
 
-Index Table::select_one(std::string_view key, std::string_view name) const {
+Index TextTable::select_one(std::string_view key, std::string_view name) const {
   const std::vector<Index> columns = select(key, name);
   if (columns.size() != 1) fail("{} is {}, expected one column", key, quote(name));
   return columns.front();
 }
 
-Cells Table::column(Index column) const {
+Cells TextTable::column(Index column) const {
   Cells cells;
   for (const Cells& row : sample) {
     if (column < std::ssize(row) && !is_no_number(row[column])) cells.push_back(row[column]);
@@ -211,11 +211,11 @@ Cells Table::column(Index column) const {
   return cells;
 }
 
-void Table::ask(std::string_view doubt, const std::vector<Reading>& readings) const {
+void TextTable::ask(std::string_view doubt, const std::vector<Reading>& readings) const {
   io::ask(name_, doubt, first_rows_, readings);
 }
 
-std::string Table::describe() const {
+std::string TextTable::describe() const {
   const bool commas = dialect.decimal == Decimal::kComma || dialect.decimal == Decimal::kSeenComma;
   return fmt::format("{}-separated{}{}", delimiter_name(dialect.delimiter), commas ? ", decimal commas" : "",
                      !names.empty()              ? fmt::format(", header on line {}", dialect.skipped_lines)
@@ -223,10 +223,10 @@ std::string Table::describe() const {
                                                  : "");
 }
 
-std::string Table::describe(Index column) const {
+std::string TextTable::describe(Index column) const {
   return name_of(column).empty() ? fmt::format("column {}", column + 1) : quote(names[column]);
 }
 
-std::string Table::describe_columns() const { return columns_in_words(names, dialect.width); }
+std::string TextTable::describe_columns() const { return columns_in_words(names, dialect.width); }
 
 }  // namespace krein::io

@@ -11,16 +11,16 @@ namespace krein::io {
 
 /// The shape of delimited text, as worked out from its first rows. Every rank sees the same rows, and so decides, or
 /// fails, alike.
-class Table {
+class TextTable {
  public:
-  Table(const Input& input, const DataSettings& settings, const TableKind& kind);
+  TextTable(const Input& input, const DataSettings& settings, const TableKind& kind);
 
   Dialect dialect;
   Cells names;                ///< the header; empty without one
   std::vector<Cells> sample;  ///< the first rows below it, without empty cells at their ends
-  std::vector<Line> sample_lines;
+  std::vector<NumberedLine> sample_lines;
 
-  std::optional<Index> find(Usual kind) const { return find_usual(names, kind); }
+  std::optional<Index> find(ColumnKind kind) const { return find_usual(names, kind); }
   std::string name_of(Index column) const { return column < std::ssize(names) ? names[column] : ""; }
   bool is_index(Index column) const { return column < std::ssize(names) && is_frame_index(names[column]); }
 

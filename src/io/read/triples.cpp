@@ -17,13 +17,13 @@ bool is_mutual(const Relations& relations, Relation relation) {
 }
 
 /// Each triple and its inverse, at the owners of their heads.
-Buffer<Triple> send_to_heads(const Comm& comm, std::vector<Entries> blocks, const Partition& partition,
+Buffer<Triple> send_to_heads(const Comm& comm, std::vector<CooBlock> blocks, const Partition& partition,
                              const Relations& relations) {
   Buffer<Triple> arrived;
   Buffer<Triple> some;
   blocks.resize(comm.max(std::ssize(blocks)));
-  for (Entries& held : blocks) {
-    const Entries block = std::exchange(held, {});
+  for (CooBlock& held : blocks) {
+    const CooBlock block = std::exchange(held, {});
     some.clear();
     for (Index i = 0; i < block.size(); ++i) {
       const Node head = block.ends[2 * i];
@@ -76,7 +76,7 @@ Relations number_relations(const Comm& comm, Dictionary& names) {
 
 void redeem_relations(EdgeFile& file) {
   std::vector<std::span<Node>> lists(file.blocks.size());
-  std::ranges::transform(file.blocks, lists.begin(), [](Entries& block) { return std::span(block.relations); });
+  std::ranges::transform(file.blocks, lists.begin(), [](CooBlock& block) { return std::span(block.relations); });
   file.relation_names->redeem(lists);
   for (const std::span<Node> list : lists) {
     for (Node& relation : list) relation = relation == kUnknownNode ? relation : 2 * relation;
@@ -87,7 +87,7 @@ Relations relations_of_types(const Comm& comm, const NodeTypes& types, std::span
                              bool directed) {
   Matrix<Index> joined(types.count(), types.count());
   for (const EdgeFile* file : files) {
-    for (const Entries& block : file->blocks) {
+    for (const CooBlock& block : file->blocks) {
       for (Index i = 0; i < block.size(); ++i) {
         joined(types.of(block.ends[2 * i]), types.of(block.ends[(2 * i) + 1])) = 1;
       }
@@ -122,7 +122,7 @@ Relations relations_of_types(const Comm& comm, const NodeTypes& types, std::span
 
 void relate_by_types(EdgeFile& file, const NodeTypes& types, const Relations& relations) {
   const RelationOfTypes relation_between(types, relations);
-  for (Entries& block : file.blocks) {
+  for (CooBlock& block : file.blocks) {
     block.relations.resize(block.size());
     for (Index i = 0; i < block.size(); ++i) {
       const Node head = block.ends[2 * i];
@@ -136,7 +136,7 @@ void relate_by_types(EdgeFile& file, const NodeTypes& types, const Relations& re
 SparseRows assemble_triples(EdgeFile& file, const Nodes& nodes, const Relations& relations, EdgeCounts& counts) {
   const Comm& comm = file.input.comm();
   counts = {};
-  for (const Entries& block : file.blocks) counts.listed += block.size();
+  for (const CooBlock& block : file.blocks) counts.listed += block.size();
   counts.listed = comm.sum(counts.listed);
   SparseRows triples =
       sorted_rows(send_to_heads(comm, std::move(file.blocks), nodes.partition, relations), nodes.owned());

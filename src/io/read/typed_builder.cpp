@@ -27,7 +27,7 @@ void require_bare_edges(const EdgeFile& file) {
 void require_shared_relation(const EdgeFile& graph, const EdgeFile& held, const Relations& relations) {
   std::vector<Index> users(relations.count());
   for (const EdgeFile* file : {&graph, &held}) {
-    for (const Entries& block : file->blocks) {
+    for (const CooBlock& block : file->blocks) {
       for (const Node relation : block.relations) users[relation] |= file == &graph ? 1 : 2;
     }
   }

@@ -34,34 +34,35 @@ void put_type_before_ids(const std::string& type, FeatureFile& file) {
 
 }  // namespace
 
-std::vector<TypedGiven> by_type(const Given& given) {
-  std::vector<TypedGiven> sources;
+std::vector<FeaturesOfType> by_type(const FileOrArrays& given) {
+  std::vector<FeaturesOfType> sources;
   if (given.arrays == nullptr) {
     for (const auto& [type, path] : typed_paths(given.path)) sources.push_back({type, path});
   } else if (!given.arrays->feature_type.empty()) {
     sources.push_back({given.arrays->feature_type, given});
   } else {
-    for (GraphArrays& part : given.arrays->features_of_types) sources.push_back({part.feature_type, Given(part)});
+    for (GraphArrays& part : given.arrays->features_of_types)
+      sources.push_back({part.feature_type, FileOrArrays(part)});
   }
   return sources;
 }
 
-TypedFeatures::Part::Part(const Comm& comm, TypedGiven its_source, DataSettings settings)
+TypedFeatures::TypeFile::TypeFile(const Comm& comm, FeaturesOfType its_source, DataSettings settings)
     : source(std::move(its_source)), input(open(comm, source.given)), data(std::move(settings)) {}
 
-TypedFeatures::TypedFeatures(const Comm& comm, std::vector<TypedGiven> sources, const DataSettings& data,
+TypedFeatures::TypedFeatures(const Comm& comm, std::vector<FeaturesOfType> sources, const DataSettings& data,
                              std::vector<TypeBlock> blocks)
     : comm_(comm), blocks_(std::move(blocks)) {
   if (data.feature_side.is_set()) fail("the features name their types, so data.feature_side does not apply");
-  std::ranges::sort(sources, id_before, &TypedGiven::type);
-  if (const auto twin = std::ranges::adjacent_find(sources, {}, &TypedGiven::type); twin != sources.end())
+  std::ranges::sort(sources, id_before, &FeaturesOfType::type);
+  if (const auto twin = std::ranges::adjacent_find(sources, {}, &FeaturesOfType::type); twin != sources.end())
     fail("the type {} has features twice", quote(twin->type));
   if (std::ssize(sources) > kMaxTypes) fail("the features are of more than the limit of {} types", kMaxTypes);
-  for (TypedGiven& source : sources) {
+  for (FeaturesOfType& source : sources) {
     if (blocks_.size() == 1 && source.type.empty()) source.type = blocks_[0].type;
     const TypeBlock* const block = blocks_.empty() ? nullptr : &block_named(blocks_, source.type);
     if (source.type.empty()) fail("some features name no type, though others do");
-    Part& part = parts_.emplace_back(comm, source, data);
+    TypeFile& part = files_.emplace_back(comm, source, data);
     if (block == nullptr) continue;
     part.file.expected_dim = block->columns.size();
     part.file.expected_names = block->names;
@@ -71,7 +72,7 @@ TypedFeatures::TypedFeatures(const Comm& comm, std::vector<TypedGiven> sources, 
 }
 
 void TypedFeatures::read(Dictionary& dictionary, bool bipartite, bool has_types_in_ids) {
-  for (Part& part : parts_) {
+  for (TypeFile& part : files_) {
     const std::string& type = part.source.type;
     if (bipartite && type != "source" && type != "target")
       fail("the features are of the type {}, but a bipartite graph has only source and target", quote(type));
@@ -80,13 +81,13 @@ void TypedFeatures::read(Dictionary& dictionary, bool bipartite, bool has_types_
     if (part.file.dim == 0 && blocks_.empty()) fail("{} has no features", part.input.name());
     if (!part.file.type_blocks.empty()) fail("{} has the features of several types already", part.input.name());
     if (has_types_in_ids) put_type_before_ids(type, part.file);
-    part.file.side = bipartite && type == "target" ? Side::kTarget : Side::kSource;
+    part.file.side = bipartite && type == "target" ? GraphSide::kTarget : GraphSide::kSource;
     add_nodes(dictionary, part.file, part.file.side);
   }
 }
 
 void TypedFeatures::state_types(EdgeFile& edges) const {
-  for (const Part& part : parts_) {
+  for (const TypeFile& part : files_) {
     for (const FeatureBlock& block : part.file.blocks) {
       for (Index i = 0; i < block.ids.size(); ++i) {
         edges.typed_ids.push_back(block.ids[i]);
@@ -98,7 +99,7 @@ void TypedFeatures::state_types(EdgeFile& edges) const {
 
 Features TypedFeatures::place(const Nodes& nodes) {
   const bool is_fitted = !blocks_.empty();
-  for (const Part& part : parts_) {
+  for (const TypeFile& part : files_) {
     if (is_fitted) break;
     const Index first = blocks_.empty() ? 0 : blocks_.back().columns.end;
     blocks_.push_back({part.source.type,
@@ -113,8 +114,8 @@ Features TypedFeatures::place(const Nodes& nodes) {
   std::vector<Features> placed;
   for (const TypeBlock& block : blocks_) {
     const Index dim = block.columns.size();
-    const auto part = std::ranges::find(parts_, block.type, [](const Part& one) { return one.source.type; });
-    if (part == parts_.end()) {
+    const auto part = std::ranges::find(files_, block.type, [](const TypeFile& one) { return one.source.type; });
+    if (part == files_.end()) {
       placed.push_back({dim, block.is_sparse});
       continue;
     }

@@ -8,19 +8,19 @@
 namespace krein::io {
 
 /// The features of one type of node.
-struct TypedGiven {
+struct FeaturesOfType {
   std::string type;
-  Given given;
+  FileOrArrays given;
 };
 
 /// Empty if the features are not given by type. Not collective.
-std::vector<TypedGiven> by_type(const Given& given);
+std::vector<FeaturesOfType> by_type(const FileOrArrays& given);
 
 /// A file or arrays of features for each of some types of nodes, or for each side. All calls are collective.
 class TypedFeatures {
  public:
   /// Opens them. With `blocks` they are those of new nodes, and take the form that a model was trained on.
-  TypedFeatures(const Comm& comm, std::vector<TypedGiven> sources, const DataSettings& data,
+  TypedFeatures(const Comm& comm, std::vector<FeaturesOfType> sources, const DataSettings& data,
                 std::vector<TypeBlock> blocks = {});
 
   /// Reads them, and makes their ids nodes.
@@ -33,17 +33,17 @@ class TypedFeatures {
   Features place(const Nodes& nodes);
 
  private:
-  struct Part {
-    Part(const Comm& comm, TypedGiven its_source, DataSettings settings);
+  struct TypeFile {
+    TypeFile(const Comm& comm, FeaturesOfType its_source, DataSettings settings);
 
-    TypedGiven source;
+    FeaturesOfType source;
     Input input;
     DataSettings data;
     FeatureFile file{input, data};
   };
 
   Comm comm_;
-  std::list<Part> parts_;
+  std::list<TypeFile> files_;
   std::vector<TypeBlock> blocks_;
 };
 

@@ -13,10 +13,10 @@ namespace {
 /// These two return words for the log.
 std::string add_from_file(const EdgeFile& file, const Nodes& nodes, LabelList& list) {
   Input input(file.input.comm(), file.data.types);
-  Table table(input, file.data, {});
-  const std::vector<Index> columns = usual_columns(table, input, Usual::kType, ": an id and its type");
-  return input.name() + read_annotations(input, table, columns, nodes, Side::kEither, "",
-                                         [&](const Columns& rows, Buffer<Node> found) {
+  TextTable table(input, file.data, {});
+  const std::vector<Index> columns = usual_columns(table, input, ColumnKind::kType, ": an id and its type");
+  return input.name() + read_annotations(input, table, columns, nodes, GraphSide::kEither, "",
+                                         [&](const CellColumns& rows, Buffer<Node> found) {
                                            for (Index i = 0; i < std::ssize(found); ++i) {
                                              if (rows.cells[1][i].empty()) found[i] = kUnknownNode;
                                            }

@@ -15,11 +15,11 @@ class Waves {
 
   Range rows(int rank, int wave) const { return {cuts_[(rank * count_) + wave], cuts_[(rank * count_) + wave + 1]}; }
 
-  struct Run {
+  struct Destination {
     int rank;
     int wave;
   };
-  Run run_of(Node row) const {
+  Destination run_of(Node row) const {
     int run = first_run_[row >> shift_];
     while (row >= cuts_[run + 1]) ++run;
     return runs_[run];
@@ -28,9 +28,9 @@ class Waves {
  private:
   unsigned shift_;
   int count_;
-  std::vector<Run> runs_;       ///< in the order of their rows
-  std::vector<Index> cuts_;     ///< the first row of each, and then the total
-  std::vector<int> first_run_;  ///< for each bucket
+  std::vector<Destination> runs_;  ///< in the order of their rows
+  std::vector<Index> cuts_;        ///< the first row of each, and then the total
+  std::vector<int> first_run_;     ///< for each bucket
 };
 
 }  // namespace krein::io

@@ -26,9 +26,9 @@ bool has_root(const Input& input, std::string_view root) {
 }
 
 /// Visits elements at any depth, since a group holds a graph of its own.
-class Walker : public pugi::xml_tree_walker {
+class GraphXmlReader : public pugi::xml_tree_walker {
  public:
-  explicit Walker(Document& document) : document_(document) {}
+  explicit GraphXmlReader(Document& document) : document_(document) {}
 
   void read(std::string_view text, std::string_view root_kind) {
     pugi::xml_document xml;
@@ -79,9 +79,9 @@ class Walker : public pugi::xml_tree_walker {
   Keys edge_keys_;
 };
 
-class Graphml : public Walker {
+class Graphml : public GraphXmlReader {
  public:
-  using Walker::Walker;
+  using GraphXmlReader::GraphXmlReader;
 
   bool for_each(Element& element) override {
     const std::string_view kind = kind_of(element);
@@ -116,9 +116,9 @@ class Graphml : public Walker {
   }
 };
 
-class Gexf : public Walker {
+class Gexf : public GraphXmlReader {
  public:
-  using Walker::Walker;
+  using GraphXmlReader::GraphXmlReader;
 
   bool for_each(Element& element) override {
     const std::string_view kind = kind_of(element);
