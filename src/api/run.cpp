@@ -19,7 +19,7 @@ namespace krein {
 
 struct Run::State {
   Context context;  ///< with the number of threads settled
-  query::Served served;
+  query::ServedModel served;
   std::string history;  ///< the rows of metrics.jsonl
 };
 

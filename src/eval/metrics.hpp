@@ -5,7 +5,7 @@
 
 #include <functional>
 #include "eval/embedding.hpp"
-#include "eval/question.hpp"
+#include "eval/task.hpp"
 
 namespace krein {
 
@@ -36,13 +36,13 @@ struct Metrics {
   }
 };
 
-/// A row of nodes and their scores for each of this rank's queries of a question's part.
-using FirstLists = std::function<SparseRows(const Question& part)>;
+/// A row of nodes and their scores for each of this rank's queries of a task's part.
+using FirstLists = std::function<SparseRows(const RankingTask& part)>;
 
-/// Exact for the question's queries, over all ranks. The nodes of `first` come before all other candidates. Collective.
-Metrics measure(const Comm& comm, const Embedding& embedding, const Question& question, const FirstLists& first = {});
+/// Exact for the task's queries, over all ranks. The nodes of `first` come before all other candidates. Collective.
+Metrics measure(const Comm& comm, const Embedding& embedding, const RankingTask& task, const FirstLists& first = {});
 
 /// The metrics that such lists alone decide, each under `prefix` and its name. Collective.
-Metrics measure_lists(const Comm& comm, const Question& question, const SparseRows& lists, const std::string& prefix);
+Metrics measure_lists(const Comm& comm, const RankingTask& task, const SparseRows& lists, const std::string& prefix);
 
 }  // namespace krein

@@ -12,17 +12,17 @@ struct Protocol {
   bool ignores_context = false;  ///< under hierarchical softmax, where those vectors are no node's
 };
 
-/// The question that the edges of one role pose: reconstruction for `kTrain`, and otherwise prediction.
+/// The task of ranking the edges of one role: reconstruction for `kTrain`, and otherwise prediction.
 ///
 /// Edges of earlier roles are known, and nodes of later roles do not exist: validation never sees a test node. Where
 /// nodes are held out, only those of the role are asked about, and in a bipartite graph only sources, about targets.
 /// A node without any edge is no rival: it would be too easy to beat.
 /// Beyond `most_queries` the queries are a sample that depends on the seed alone. Collective.
-Question question_for(const Comm& comm, const Protocol& protocol, const Dataset& dataset, const HeldOut& held,
-                      Role role, Index most_queries);
+RankingTask ranking_task(const Comm& comm, const Protocol& protocol, const Dataset& dataset, const HeldOut& held,
+                         Role role, Index most_queries);
 
-/// The question that further edges pose, with all of the dataset's edges known. Collective.
-Question question_for(const Comm& comm, const Protocol& protocol, const Dataset& dataset, const HeldOut& held,
-                      const SparseRows& wanted, Index most_queries);
+/// The same for further edges, with all of the dataset's edges known. Collective.
+RankingTask ranking_task(const Comm& comm, const Protocol& protocol, const Dataset& dataset, const HeldOut& held,
+                         const SparseRows& wanted, Index most_queries);
 
 }  // namespace krein

@@ -65,10 +65,10 @@ Range Scan<Real>::query_band(Index band) const {
 }
 
 template <class Real>
-void Scan<Real>::multiply(Index band, Scratch& scratch, Products wanted) const {
+void Scan<Real>::multiply(Index band, Scratch& scratch, TileContent wanted) const {
   scratch.products.resize(band_rows_, kTileKeys);
   const Range rows{band * band_rows_, (band + 1) * band_rows_};
-  if (wanted != Products::kThemselves) return query_bounds_.multiply(rows, scratch.key_bounds, scratch.products);
+  if (wanted != TileContent::kProducts) return query_bounds_.multiply(rows, scratch.key_bounds, scratch.products);
   kernel::gemm(lifted_queries_.slice(rows), kernel::transposed(scratch.keys), scratch.products);
 }
 
@@ -101,13 +101,13 @@ Buffer<Real> Scan<Real>::products(const SparseRows& pairs) {
 
 template <class Real>
 void Scan<Real>::run(const SparseRows& excluded, const std::function<void(const Tile<Real>&, int)>& consume,
-                     Products wanted) {
+                     TileContent wanted) {
   const auto bound = [&](Bounds<Real>& bounds, Side side, View<const Real> lifted, Index rows) {
-    if (wanted != Products::kThemselves) bounds.assign(side, lifted, rows, wanted == Products::kLooseBounds);
+    if (wanted != TileContent::kProducts) bounds.assign(side, lifted, rows, wanted == TileContent::kLooseBounds);
   };
   bound(query_bounds_, Side::kLeft, lifted_queries_, lifted_queries_.rows);
   // Bounds are for searches, which prune the more of a query's candidates the more of them one thread has seen.
-  const bool splits_queries = wanted != Products::kThemselves && bands_ >= Index{4} * thread_count();
+  const bool splits_queries = wanted != TileContent::kProducts && bands_ >= Index{4} * thread_count();
   parallel_ranges(splits_queries ? bands_ : std::ssize(candidates_), [&](Range piece, int thread) {
     const Range mine = splits_queries ? Range{0, std::ssize(candidates_)} : piece;
     const Range bands = splits_queries ? piece : Range{0, bands_};

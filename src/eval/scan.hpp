@@ -19,7 +19,7 @@ struct Tile {
 };
 
 /// What tiles hold: the products, or upper bounds on them (see `Bounds`), of which the loose ones come from bf16.
-enum class Products : std::uint8_t { kThemselves, kCloseBounds, kLooseBounds };
+enum class TileContent : std::uint8_t { kProducts, kCloseBounds, kLooseBounds };
 
 /// Scores queries against all candidates without ever holding more than a tile. The candidates stay with their owners;
 /// the queries go to every rank, a round at a time. AUC, ranks and top-k are consumers of its tiles.
@@ -48,7 +48,7 @@ class Scan {
   /// Calls `consume(tile, thread)` for every tile, on all threads; each meets a query's candidates in order. The
   /// localized pairs `excluded` have a product of minus infinity.
   void run(const SparseRows& excluded, const std::function<void(const Tile<Real>&, int)>& consume,
-           Products wanted = Products::kThemselves);
+           TileContent wanted = TileContent::kProducts);
 
  private:
   struct Scratch {
@@ -62,7 +62,7 @@ class Scan {
   template <class PositionOf>
   void lift_keys(Index count, const PositionOf& position_of, Scratch& scratch) const;
   Range query_band(Index band) const;
-  void multiply(Index band, Scratch& scratch, Products wanted = Products::kThemselves) const;
+  void multiply(Index band, Scratch& scratch, TileContent wanted = TileContent::kProducts) const;
 
   Comm comm_;
   const Lift<Real>& lift_;

@@ -53,7 +53,7 @@ void Sketch::add_survivors(std::span<const float> query, std::span<const Node> e
                            Buffer<Node>& kept) const {
   constexpr float kLowest = std::numeric_limits<float>::lowest();
   struct Part {
-    float bar = kLowest;                          ///< k of this thread's candidates are no lower
+    float threshold = kLowest;                    ///< k of this thread's candidates are no lower
     std::vector<std::pair<float, Node>> reached;  ///< with their upper bounds
   };
   const float length = generous_length(query);
@@ -75,13 +75,13 @@ void Sketch::add_survivors(std::span<const float> query, std::span<const Node> e
         lows.push(product - margin);
       }
     }
-    part.bar = lows.top();
+    part.threshold = lows.top();
   });
-  float bar = kLowest;
-  parts.for_each([&](const Part& part) { bar = std::max(bar, part.bar); });
+  float threshold = kLowest;
+  parts.for_each([&](const Part& part) { threshold = std::max(threshold, part.threshold); });
   parts.for_each([&](const Part& part) {
     for (const auto& [high, row] : part.reached) {
-      if (!(high < bar)) kept.push_back(row);
+      if (!(high < threshold)) kept.push_back(row);
     }
   });
 }

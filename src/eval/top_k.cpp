@@ -41,7 +41,7 @@ class Shortlists {
   }
 
   /// No lower product can enter.
-  Real bar(Index query) const { return heaps_(query, 0).product; }
+  Real threshold(Index query) const { return heaps_(query, 0).product; }
 
   void offer(Index query, Match<Real> match) {
     const std::span<Match<Real>> heap = heaps_.row(query);
@@ -90,7 +90,7 @@ class Searcher {
  private:
   struct Part {
     Shortlists<Real> best;
-    Index wasted = 0;  ///< exact products that fell short of the bar
+    Index wasted = 0;  ///< exact products that fell short of the threshold
   };
 
   /// Leaves the best of this rank's candidates in the first thread's shortlists.
@@ -100,7 +100,7 @@ class Searcher {
     const bool rounds = may_round_ && queries >= kTrialQueries;
     scan_.run(
         excluded, [&](const Tile<Real>& tile, int thread) { sift(tile, parts_[thread]); },
-        rounds ? Products::kLooseBounds : Products::kCloseBounds);
+        rounds ? TileContent::kLooseBounds : TileContent::kCloseBounds);
     Index wasted = 0;
     parts_.for_each([&](Part& part) {
       wasted += std::exchange(part.wasted, 0);
@@ -115,11 +115,11 @@ class Searcher {
       const Index query = tile.queries.begin + i;
       const std::span<const Real> bounds = tile.products.row(i);
       for (Index j = 0;; ++j) {
-        const Real bar = part.best.bar(query);
-        j += kernel::find_at_least(bounds.subspan(j), bar);
+        const Real threshold = part.best.threshold(query);
+        j += kernel::find_at_least(bounds.subspan(j), threshold);
         if (j == std::ssize(bounds)) break;
         const Real product = exact_product(tile.left.row(i), tile.right.row(j));
-        part.wasted += product < bar ? 1 : 0;
+        part.wasted += product < threshold ? 1 : 0;
         part.best.offer(query, {product, static_cast<Node>(embedding_.first_node() + rows[j])});
       }
     }
@@ -178,7 +178,7 @@ class Searcher {
 
 }  // namespace
 
-void top_k(const Comm& comm, const Embedding& embedding, const Search& search, const Found& found) {
+void top_k(const Comm& comm, const Embedding& embedding, const Search& search, const TopKSink& found) {
   if (auto few =
           embedding.sketch != nullptr && comm.is_alone() ? embedding.sketch->narrow(embedding, search) : std::nullopt) {
     Embedding plain = embedding;

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/footprint.hpp"
 #include "core/parallel.hpp"
-#include "eval/question.hpp"
+#include "eval/task.hpp"
 #include "graph/columns.hpp"
 #include "sample/strength.hpp"
 

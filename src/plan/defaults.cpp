@@ -16,15 +16,15 @@ Index power_of_two(double about, Index least, Index most) {
 }
 
 /// The samples that make a step worth a thread's waking, and a rank's messages.
-struct Appetite {
+struct LeastSamples {
   double of_thread;
   double of_rank;
 };
 
 /// A batch that suits a small machine, grown to feed the job as far as the `most` that does no harm.
-Index for_job(const Census& census, Index batch, Appetite appetite, double most) {
-  const auto wanted = [](double eaters, double each) { return eaters > 2 ? std::lround(eaters * each) : 0; };
-  const Index fed = std::max(wanted(census.threads, appetite.of_thread), wanted(census.ranks, appetite.of_rank));
+Index for_job(const Census& census, Index batch, LeastSamples least, double most) {
+  const auto wanted = [](double workers, double each) { return workers > 2 ? std::lround(workers * each) : 0; };
+  const Index fed = std::max(wanted(census.threads, least.of_thread), wanted(census.ranks, least.of_rank));
   return std::max(batch, std::min(fed, power_of_two(most, 1, Index{1} << 29U)));
 }
 

@@ -11,14 +11,14 @@
 namespace krein {
 namespace {
 
-struct Rule {
+struct IgnoredKeys {
   bool holds;
   std::vector<std::string_view> keys;  ///< or whole sections, with their dots
   std::string_view reason;
 };
 
 /// The settings that mean nothing to a plan.
-std::vector<Rule> ignored_by(const Settings& s) {
+std::vector<IgnoredKeys> ignored_by(const Settings& s) {
   const bool solves = !s.takes_steps();
   const bool has_negatives = !s.sample.negatives.is(0);
   const bool never_rounds =
@@ -71,12 +71,12 @@ std::string_view why_overridden(std::string_view key) {
 /// Calls `visit(field, reason)` for each of the fields that the plan ignores.
 template <class Visit>
 void each_ignored(const Settings& resolved, const std::vector<config::Field>& fields, const Visit& visit) {
-  for (const Rule& rule : ignored_by(resolved)) {
+  for (const IgnoredKeys& ignored : ignored_by(resolved)) {
     for (const config::Field& field : fields) {
       const auto names_it = [&](std::string_view key) {
         return key.ends_with('.') ? field.key.starts_with(key) : field.key == key;
       };
-      if (rule.holds && std::ranges::any_of(rule.keys, names_it)) visit(field, rule.reason);
+      if (ignored.holds && std::ranges::any_of(ignored.keys, names_it)) visit(field, ignored.reason);
     }
   }
 }

@@ -10,7 +10,7 @@
 
 namespace krein::query {
 
-ExportTarget export_target(const Served& served, const ExportRequest& request) {
+ExportTarget export_target(const ServedModel& served, const ExportRequest& request) {
   ExportTarget target(served.comm, request.out, request.format);
   if (target.is_for_search()) {
     target.relation = asked_relation(served.model, request.relation, request.side);
@@ -21,7 +21,7 @@ ExportTarget export_target(const Served& served, const ExportRequest& request) {
   return target;
 }
 
-EmbedResult embed(const Served& served, const EmbedRequest& request) {
+EmbedResult embed(const ServedModel& served, const EmbedRequest& request) {
   const Comm& comm = served.comm;
   const Model& model = served.model;
   std::optional<ExportTarget> target;

@@ -51,17 +51,17 @@ Index drop_trained(const Comm& comm, SparseRows& listed, const Dataset& trained)
 }
 
 /// Triples that the model cannot be asked about stay in the count, from both ends; of a sample, in proportion.
-void count_unknown(const Comm& comm, const ListedEdges& listed, Question& question) {
+void count_unknown(const Comm& comm, const ListedEdges& listed, RankingTask& task) {
   Index asked = 0;
-  for (Index query = 0; query < question.all().end; ++query) asked += std::ssize(question.wanted_by(query));
-  const double each = 2 * (question.sampled ? real(comm.sum(asked)) / real(comm.sum(listed.edges.entries())) : 1);
-  for (const Index count : listed.unknown_by_relation) question.misses.push_back(each * real(count));
-  question.misses.push_back(each * real(listed.unknown) - std::reduce(question.misses.begin(), question.misses.end()));
+  for (Index query = 0; query < task.all().end; ++query) asked += std::ssize(task.wanted_by(query));
+  const double each = 2 * (task.sampled ? real(comm.sum(asked)) / real(comm.sum(listed.edges.entries())) : 1);
+  for (const Index count : listed.unknown_by_relation) task.misses.push_back(each * real(count));
+  task.misses.push_back(each * real(listed.unknown) - std::reduce(task.misses.begin(), task.misses.end()));
 }
 
 }  // namespace
 
-Measurement evaluate(const Served& served, const EvaluateRequest& request) {
+Measurement evaluate(const ServedModel& served, const EvaluateRequest& request) {
   check(request);
 
   const Comm& comm = served.comm;
@@ -70,7 +70,7 @@ Measurement evaluate(const Served& served, const EvaluateRequest& request) {
   const Index most = most_queries(request, model);
   std::string split = "held-out";
   ListedEdges listed;
-  Question question;
+  RankingTask task;
   Json facts;
   std::string left_out;
   if (is_given(request.edges)) {
@@ -79,24 +79,24 @@ Measurement evaluate(const Served& served, const EvaluateRequest& request) {
     facts = {{"training_edges", trained}, {"unknown_edges", listed.unknown}};
     left_out = fmt::format("; left out {} training edges{} {} with unknown ids", format_count(trained),
                            model.relations.any() ? ", and counted as misses" : " and", format_count(listed.unknown));
-    question = question_for(comm, model.plan.protocol, dataset, held, listed.edges, most);
-    if (model.relations.any()) count_unknown(comm, listed, question);
+    task = ranking_task(comm, model.plan.protocol, dataset, held, listed.edges, most);
+    if (model.relations.any()) count_unknown(comm, listed, task);
   } else {
     const Role role = role_to_evaluate(comm, request, held);
     split = kRoles.at(static_cast<size_t>(role));
-    question = question_for(comm, model.plan.protocol, dataset, held, role, most);
+    task = ranking_task(comm, model.plan.protocol, dataset, held, role, most);
   }
 
-  question.itemizes = true;
+  task.itemizes = true;
   const Stopwatch watch;
   // The ranker has learned from the training and the validation edges, and counting would follow them.
   const bool is_unseen = split != "train" && !(split == "valid" && model.plan.has_ranker);
   if (!is_unseen && request.by == "ranker")
     fail("--by ranker: it has learned from the {} edges; ask about others", split);
-  Metrics metrics = served.uses_ranker(request.by) && is_unseen ? served.ranking().measure(question)
-                                                                : measure(comm, model.embedding(), question);
-  if (split != "train" && !model.plan.protocol.holds_out_nodes && !question.measures_error)
-    metrics.values.merge(measure_counting(comm, served.evidence().paths(), model.nodes.partition, question).values);
+  Metrics metrics = served.uses_ranker(request.by) && is_unseen ? served.ranking().measure(task)
+                                                                : measure(comm, model.embedding(), task);
+  if (split != "train" && !model.plan.protocol.holds_out_nodes && !task.measures_error)
+    metrics.values.merge(measure_counting(comm, served.featurizer().paths(), model.nodes.partition, task).values);
   if (metrics.queries == 0) fail("there are no {} edges to rank{}", split, left_out);
   facts["seconds"] = watch.seconds();
   Measurement result = published(split, metrics);

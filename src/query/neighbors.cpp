@@ -13,21 +13,21 @@ namespace krein::query {
 namespace {
 
 /// For each of some queries a row of neighbours, the best first.
-struct Lists {
+struct NeighborLists {
   Buffer<Index> offsets = {0};
   Strings ids;
   Buffer<float> scores;
 };
 
 /// The k best of two lists for each query. Those of `second` start at `row`.
-Lists merged(const Lists& first, const Lists& second, Index row, Index k) {
-  Lists both;
+NeighborLists merged(const NeighborLists& first, const NeighborLists& second, Index row, Index k) {
+  NeighborLists both;
   for (size_t i = 0; i + 1 < first.offsets.size(); ++i, ++row) {
     Range a{first.offsets[i], first.offsets[i + 1]};
     Range b{second.offsets[row], second.offsets[row + 1]};
     for (Index left = std::min(k, a.size() + b.size()); left > 0; --left) {
       const bool takes_first = b.size() == 0 || (a.size() > 0 && first.scores[a.begin] >= second.scores[b.begin]);
-      const Lists& from = takes_first ? first : second;
+      const NeighborLists& from = takes_first ? first : second;
       const Index entry = (takes_first ? a : b).begin++;
       both.ids.push_back(from.ids[entry]);
       both.scores.push_back(from.scores[entry]);
@@ -39,7 +39,7 @@ Lists merged(const Lists& first, const Lists& second, Index row, Index k) {
 
 class Neighbors {
  public:
-  Neighbors(const Served& served, const NeighborsRequest& request)
+  Neighbors(const ServedModel& served, const NeighborsRequest& request)
       : served_(served), comm_(served.comm), model_(served.model), request_(request) {
     side_ = side_of_queries();
     check();
@@ -47,10 +47,10 @@ class Neighbors {
     const Similarity::Shape& shape = model_.similarity->shape;
     if (request.similar) cosine_ = make_similarity({"cosine", std::min(shape.width, shape.published)});
     is_given(request.new_nodes) ? ask_about_new_nodes() : ask_about_known_nodes();
-    askers_.vectors = search_.queries;
+    anchors_.vectors = search_.queries;
     if (!relation_) return;
-    askers_.relations.assign(askers_.vectors.rows, *relation_);
-    search_.queries = moved_ = asking_vectors(model_.embedding(), row_pointers(askers_.vectors), askers_.relations);
+    anchors_.relations.assign(anchors_.vectors.rows, *relation_);
+    search_.queries = moved_ = asking_vectors(model_.embedding(), row_pointers(anchors_.vectors), anchors_.relations);
   }
 
   /// New candidates are searched first, and their lists are merged into those of the run's nodes as these come.
@@ -59,9 +59,9 @@ class Neighbors {
     if (is_given(request_.new_candidates)) fresh = read_new_nodes(served_, request_.new_candidates);
     if (fresh && !has_ids(*fresh)) fail("new candidates need ids");
     auto [old_rows, fresh_rows] = candidate_rows(fresh ? &fresh->nodes : nullptr);
-    const Lists of_fresh = fresh ? search_new(*fresh, std::move(fresh_rows)) : Lists();
+    const NeighborLists of_fresh = fresh ? search_new(*fresh, std::move(fresh_rows)) : NeighborLists();
     search_.candidates = std::move(old_rows);
-    scan(model_.nodes, model_.outputs, search_, [&](Range some, Lists lists) {
+    scan(model_.nodes, model_.outputs, search_, [&](Range some, NeighborLists lists) {
       if (fresh) lists = merged(lists, of_fresh, some.begin, request_.k);
       const Ids sources = ids_.size() == 0
                               ? Ids()
@@ -121,24 +121,24 @@ class Neighbors {
     const Nodes& nodes = model_.nodes;
     const View<const float> vectors = embedding(nodes.partition, model_.outputs).source;
     if (request_.ids || relation_) {
-      askers_.nodes = request_.ids ? require_on_side(served_, *request_.ids, side_, served_.name())
-                                   : rows_of_tails(model_, inverse(*relation_));
-      for (Node& node : askers_.nodes) node += request_.ids ? 0 : nodes.owned().begin;
-      fetched_ = fetch_rows(comm_, nodes.partition, vectors, askers_.nodes);
+      anchors_.nodes = request_.ids ? require_on_side(served_, *request_.ids, side_, served_.name())
+                                    : rows_of_tails(model_, inverse(*relation_));
+      for (Node& node : anchors_.nodes) node += request_.ids ? 0 : nodes.owned().begin;
+      fetched_ = fetch_rows(comm_, nodes.partition, vectors, anchors_.nodes);
       search_.queries = fetched_;
     } else {
       for (const Node row : owned_rows(nodes, nodes_on(nodes, side_)))
-        askers_.nodes.push_back(nodes.owned().begin + row);
+        anchors_.nodes.push_back(nodes.owned().begin + row);
       search_.queries = vectors.slice((nodes.owned() & nodes_on(nodes, side_)) - nodes.owned().begin);
     }
-    ids_ = fetch_ids(comm_, nodes, askers_.nodes);
+    ids_ = fetch_ids(comm_, nodes, anchors_.nodes);
 
     std::vector<const SparseRows*> edges;
     if (request_.exclude_known)
       edges = {&trained_edges(served_.graph().dataset), &served_.graph().held.valid, &served_.graph().held.test};
     ListedEdges listed;
     if (is_given(request_.exclude)) edges.push_back(&(listed = read_edges(comm_, request_.exclude, model_)).edges);
-    search_.excluded = with_neighbors(comm_, nodes, askers_.nodes, edges, relation_);
+    search_.excluded = with_neighbors(comm_, nodes, anchors_.nodes, edges, relation_);
   }
 
   void ask_about_new_nodes() {
@@ -156,8 +156,8 @@ class Neighbors {
       search_.excluded = found.links;
       search_.excluded.keep_entries([&](Index entry) { return found.links.values[entry] != 0; });
     }
-    askers_.edges = std::move(found.links);
-    askers_.features = std::move(found.features);
+    anchors_.edges = std::move(found.links);
+    anchors_.features = std::move(found.features);
   }
 
   /// This rank's rows of the run's nodes and of the `fresh` ones. A fresh node replaces the run's of the same id.
@@ -167,15 +167,15 @@ class Neighbors {
     Buffer<Node> old_rows = relation_ ? rows_of_tails(model_, *relation_) : owned_rows(nodes, nodes_on(nodes, side));
     Buffer<Node> fresh_rows = fresh != nullptr ? owned_rows(*fresh, {0, fresh->total()}) : Buffer<Node>();
     if (fresh != nullptr) {
-      Marks replaced(comm_, nodes);
+      NodeSet replaced(comm_, nodes);
       replaced.add(io::locate(comm_, nodes, fresh->ids, side));
       std::erase_if(old_rows, replaced);
     }
     if (!is_given(request_.candidates)) return {std::move(old_rows), std::move(fresh_rows)};
 
     const std::string origin = name_of(request_.candidates, "the candidates");
-    Marks old_listed(comm_, nodes);
-    Marks fresh_listed(comm_, fresh != nullptr ? *fresh : nodes);
+    NodeSet old_listed(comm_, nodes);
+    NodeSet fresh_listed(comm_, fresh != nullptr ? *fresh : nodes);
     read_ids(comm_, request_.candidates, served_.lists, [&](const Strings& ids) {
       const Buffer<Node> found = fresh != nullptr ? io::locate(comm_, *fresh, ids) : Buffer<Node>();
       fresh_listed.add(found);
@@ -192,7 +192,7 @@ class Neighbors {
   }
 
   /// No query is offered the new node of its own id.
-  Lists search_new(const NewNodes& fresh, Buffer<Node> rows) const {
+  NeighborLists search_new(const NewNodes& fresh, Buffer<Node> rows) const {
     Search search{search_.queries, {}, std::move(rows)};
     const bool may_be_itself = !model_.nodes.bipartite() || request_.similar;
     for (const Node self : io::locate(comm_, fresh.nodes, ids_)) {
@@ -200,8 +200,8 @@ class Neighbors {
       search.excluded.end_row();
     }
     search.excluded.offsets.resize(search.queries.rows + 1, 0);
-    Lists all;
-    scan(fresh.nodes, fresh.outputs, search, [&](Range some, const Lists& lists) {
+    NeighborLists all;
+    scan(fresh.nodes, fresh.outputs, search, [&](Range some, const NeighborLists& lists) {
       for (Index row = 0; row < some.size(); ++row) all.offsets.push_back(all.ids.size() + lists.offsets[row + 1]);
       for (Index entry = 0; entry < lists.ids.size(); ++entry) all.ids.push_back(lists.ids[entry]);
       std::ranges::copy(lists.scores, std::back_inserter(all.scores));
@@ -210,17 +210,17 @@ class Neighbors {
   }
 
   void scan(const Nodes& nodes, View<const float> outputs, Search& search,
-            const std::function<void(Range, Lists)>& found) const {
+            const std::function<void(Range, NeighborLists)>& found) const {
     search.k = request_.k;
-    const Found name = [&](Range some, const SparseRows& best) {
+    const TopKSink name = [&](Range some, const SparseRows& best) {
       found(some, {best.offsets, fetch_ids(comm_, nodes, best.columns), best.values});
       stop_if_asked(comm_);
     };
-    is_ranked() ? served_.ranking().search(askers_, search, name)
+    is_ranked() ? served_.ranking().search(anchors_, search, name)
                 : top_k(comm_, embedding(nodes.partition, outputs), search, name);
   }
 
-  const Served& served_;
+  const ServedModel& served_;
   const Comm& comm_;
   const Model& model_;
   const NeighborsRequest& request_;
@@ -229,7 +229,7 @@ class Neighbors {
   std::unique_ptr<Similarity> cosine_;
 
   // This rank's queries.
-  Askers askers_;
+  Anchors anchors_;
   Strings ids_;            ///< none for rows of features that have none
   Matrix<float> fetched_;  ///< holds their vectors, unless the model does
   Matrix<float> moved_;    ///< by the relation
@@ -238,7 +238,7 @@ class Neighbors {
 
 }  // namespace
 
-void neighbors(const Served& served, const NeighborsRequest& request,
+void neighbors(const ServedModel& served, const NeighborsRequest& request,
                const std::function<void(const NeighborsResult&)>& sink) {
   Neighbors(served, request).answer(sink);
 }

@@ -15,7 +15,7 @@
 namespace krein::query {
 namespace {
 
-NewNodes from_features(const Served& served, const NewNodeInput& input) {
+NewNodes from_features(const ServedModel& served, const NewNodeInput& input) {
   const Comm& comm = served.comm;
   const Model& model = served.model;
   const auto* arrays = std::get_if<FeatureArrays>(&input.features);
@@ -49,7 +49,7 @@ struct Joins {
 };
 
 /// `featured` are new nodes even if the run has their ids, unless the graph is bipartite and sides must tell.
-Joins read_joins(const Served& served, const Source<EdgeArrays>& edges, const Nodes* featured) {
+Joins read_joins(const ServedModel& served, const Source<EdgeArrays>& edges, const Nodes* featured) {
   const Nodes& old = served.model.nodes;
   Joins joins;
   read_pairs(served.comm, edges, served.lists, [&](const Ids& sources, const Ids& targets) {
@@ -79,7 +79,7 @@ Joins read_joins(const Served& served, const Source<EdgeArrays>& edges, const No
   return joins;
 }
 
-void add_links(const Served& served, const Source<EdgeArrays>& edges, bool has_features, NewNodes& found) {
+void add_links(const ServedModel& served, const Source<EdgeArrays>& edges, bool has_features, NewNodes& found) {
   const Comm& comm = served.comm;
   const Model& model = served.model;
   const std::string origin = name_of(edges, "the edges");
@@ -116,7 +116,7 @@ void add_links(const Served& served, const Source<EdgeArrays>& edges, bool has_f
 
 }  // namespace
 
-NewNodes read_new_nodes(const Served& served, const NewNodeInput& input) {
+NewNodes read_new_nodes(const ServedModel& served, const NewNodeInput& input) {
   const Model& model = served.model;
   const bool has_features = is_given(input.features);
   if (!is_given(input)) fail("new nodes need --features, --edges or both");

@@ -8,7 +8,7 @@ namespace krein::query {
 
 /// In the order of their ids. Rows of features without ids stay where they are, and make no `nodes`. Without features,
 /// the new nodes are the ends of the edges that the run lacks.
-NewNodes read_new_nodes(const Served& served, const NewNodeInput& input);
+NewNodes read_new_nodes(const ServedModel& served, const NewNodeInput& input);
 
 inline bool has_ids(const NewNodes& found) { return found.nodes.total() > 0; }
 

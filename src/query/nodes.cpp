@@ -12,7 +12,7 @@ Range nodes_on(const Nodes& nodes, io::GraphSide side) {
   return side == io::GraphSide::kSource ? nodes.sources() : nodes.targets();
 }
 
-Buffer<Node> require_on_side(const Served& served, const Ids& ids, io::GraphSide side, std::string_view origin) {
+Buffer<Node> require_on_side(const ServedModel& served, const Ids& ids, io::GraphSide side, std::string_view origin) {
   const Nodes& nodes = served.model.nodes;
   if (!nodes.bipartite() || side != io::GraphSide::kEither) {
     if (auto found = served.find_quickly(ids, nodes_on(nodes, side))) return std::move(*found);
@@ -28,7 +28,7 @@ Buffer<Node> require_on_side(const Served& served, const Ids& ids, io::GraphSide
   return io::require_nodes(served.comm, nodes, bare, fmt::format("{}, among the {}", origin, which), side);
 }
 
-Buffer<Arc> require_pairs(const Served& served, const Ids& sources, const Ids& targets, std::string_view origin) {
+Buffer<Arc> require_pairs(const ServedModel& served, const Ids& sources, const Ids& targets, std::string_view origin) {
   const Buffer<Node> from = require_on_side(served, sources, io::GraphSide::kSource, origin);
   const Buffer<Node> to = require_on_side(served, targets, io::GraphSide::kTarget, origin);
   Buffer<Arc> pairs(from.size());
@@ -62,7 +62,7 @@ Strings fetch_ids(const Comm& comm, const Nodes& nodes, std::span<const Node> wa
   return fetch_ragged(comm, nodes.partition, nodes.ids, wanted);
 }
 
-void Marks::add(Buffer<Node> marked) {
+void NodeSet::add(Buffer<Node> marked) {
   std::erase(marked, io::kUnknownNode);
   for (const Node node : scatter(comm_, marked, [&](Node sent) { return nodes_.partition.owner(sent); }))
     rows_[node - nodes_.owned().begin] = true;

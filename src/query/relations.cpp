@@ -26,7 +26,7 @@ Relation require_relation(const Relations& relations, std::string_view name) {
   return *found;
 }
 
-ReadTriples numbered(const Served& served, Ids heads, Ids names, Ids tails, const std::string& origin) {
+ReadTriples numbered(const ServedModel& served, Ids heads, Ids names, Ids tails, const std::string& origin) {
   const Model& model = served.model;
   ReadTriples read{std::move(heads), std::move(names), std::move(tails)};
   read.pairs = require_pairs(served, read.heads, read.tails, origin);
@@ -76,7 +76,7 @@ Buffer<Node> rows_of_tails(const Model& model, Relation relation) {
   return rows;
 }
 
-void read_triples(const Served& served, const Source<EdgeArrays>& source,
+void read_triples(const ServedModel& served, const Source<EdgeArrays>& source,
                   const std::function<void(const ReadTriples&)>& visit) {
   const std::string origin = name_of(source, "score");
   const auto take = [&](Ids heads, Ids names, Ids tails) {

@@ -6,7 +6,7 @@
 #include "query/input.hpp"
 #include "query/served.hpp"
 
-// The relations that a request names. Calls that take a `Served` are collective.
+// The relations that a request names. Calls that take a `ServedModel` are collective.
 namespace krein::query {
 
 /// Whether a request's `side` is the one that edges lead to. Fails on an unknown one.
@@ -29,7 +29,7 @@ struct ReadTriples {
 };
 
 /// As `read_pairs`. Fails on what the model does not know.
-void read_triples(const Served& served, const Source<EdgeArrays>& source,
+void read_triples(const ServedModel& served, const Source<EdgeArrays>& source,
                   const std::function<void(const ReadTriples&)>& visit);
 
 }  // namespace krein::query

@@ -11,7 +11,8 @@
 
 namespace krein::query {
 
-void score(const Served& served, const ScoreRequest& request, const std::function<void(const ScoreResult&)>& sink) {
+void score(const ServedModel& served, const ScoreRequest& request,
+           const std::function<void(const ScoreResult&)>& sink) {
   const Comm& comm = served.comm;
   const Model& model = served.model;
   const bool is_ranked = served.uses_ranker(request.by);

@@ -21,14 +21,15 @@ Model with_sketch(Model model) {
 
 }  // namespace
 
-Served::Served(Comm ranks, Model trained, Path its_folder, DataSettings for_lists, std::optional<KnownGraph> graph)
+ServedModel::ServedModel(Comm ranks, Model trained, Path its_folder, DataSettings for_lists,
+                         std::optional<KnownGraph> graph)
     : comm(std::move(ranks)),
       model(with_sketch(std::move(trained))),
       folder(std::move(its_folder)),
       lists(std::move(for_lists)),
       graph_(std::move(graph)) {}
 
-std::optional<Buffer<Node>> Served::find_quickly(const Ids& ids, Range among) const {
+std::optional<Buffer<Node>> ServedModel::find_quickly(const Ids& ids, Range among) const {
   // Making the table costs as much as searching for so small a share of the nodes.
   constexpr Index kShare = 8;
   std::unique_lock lock(reading_);
@@ -39,7 +40,7 @@ std::optional<Buffer<Node>> Served::find_quickly(const Ids& ids, Range among) co
   return table.find(ids);
 }
 
-const KnownGraph& Served::graph() const {
+const KnownGraph& ServedModel::graph() const {
   const std::scoped_lock lock(reading_);
   if (!graph_) {
     const io::GraphFile file(comm, open_run(comm, folder, &RunPaths::graph));
@@ -50,7 +51,7 @@ const KnownGraph& Served::graph() const {
   return *graph_;
 }
 
-void Served::save(const Path& to, std::string_view history) const {
+void ServedModel::save(const Path& to, std::string_view history) const {
   const RunPaths paths{to};
   const Path stored = folder.empty() ? Path() : open_run(comm, folder, &RunPaths::graph);
   comm.on_root([&] {
@@ -59,7 +60,7 @@ void Served::save(const Path& to, std::string_view history) const {
     io::write_file(paths.config(), config::to_yaml(model.settings));
     io::write_file(paths.metrics(), history);
   });
-  const std::vector<Written> results{
+  const std::vector<WrittenFile> results{
       {paths.graph(),
        stored.empty() ? io::write_graph_file(comm, paths.graph(), graph().dataset, graph().held, model.keeps_features())
                       : io::copy_in_shares(comm, stored, paths.graph())},
@@ -68,22 +69,22 @@ void Served::save(const Path& to, std::string_view history) const {
   comm.on_root([&] { write_manifest(paths.manifest(), results); });
 }
 
-bool Served::uses_ranker(std::string_view by) const {
+bool ServedModel::uses_ranker(std::string_view by) const {
   if (!by.empty() && by != "similarity" && by != "ranker") fail("--by {}: expected similarity or ranker", by);
   const bool has_ranker = model.plan.has_ranker && model.ranker.is_fitted();
   if (by == "ranker" && !has_ranker) fail("--by ranker: {} has no ranker", name());
   return has_ranker && by != "similarity";
 }
 
-const Evidence& Served::evidence() const {
+const PairFeaturizer& ServedModel::featurizer() const {
   const std::scoped_lock lock(reading_);
-  if (!evidence_) evidence_ = model.evidence(comm, graph().dataset, model.outputs);
-  return *evidence_;
+  if (!featurizer_) featurizer_ = model.featurizer(comm, graph().dataset, model.outputs);
+  return *featurizer_;
 }
 
-const Ranking& Served::ranking() const {
+const Ranking& ServedModel::ranking() const {
   const std::scoped_lock lock(reading_);
-  if (!ranking_) ranking_.emplace(comm, model.ranker, evidence(), graph().dataset);
+  if (!ranking_) ranking_.emplace(comm, model.ranker, featurizer(), graph().dataset);
   return *ranking_;
 }
 

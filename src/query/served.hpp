@@ -17,10 +17,10 @@ struct KnownGraph {
 
 /// A model that answers questions, with what it reads once for all of them. On one rank several threads may ask at
 /// once; on more, every call is collective.
-class Served {
+class ServedModel {
  public:
   /// Without a `graph`, the folder's is read when it is first needed.
-  Served(Comm ranks, Model trained, Path its_folder, DataSettings for_lists, std::optional<KnownGraph> graph = {});
+  ServedModel(Comm ranks, Model trained, Path its_folder, DataSettings for_lists, std::optional<KnownGraph> graph = {});
 
   const Comm comm;
   const Model model;
@@ -41,13 +41,13 @@ class Served {
   /// Whether a request with this `by` is for the ranker, and not for the vectors alone.
   bool uses_ranker(std::string_view by) const;
 
-  const Evidence& evidence() const;
+  const PairFeaturizer& featurizer() const;
   const Ranking& ranking() const;
 
  private:
   mutable std::recursive_mutex reading_;
   mutable std::optional<KnownGraph> graph_;
-  mutable std::unique_ptr<Evidence> evidence_;
+  mutable std::unique_ptr<PairFeaturizer> featurizer_;
   mutable std::optional<Ranking> ranking_;
   mutable std::map<Index, IdTable> tables_;  ///< by their first node
 };

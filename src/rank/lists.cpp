@@ -5,14 +5,14 @@
 namespace krein {
 namespace {
 
-/// The vectors' proposals are found for this many of a rank's askers at once.
-constexpr Index kAskersPerSearch = Index{1} << 15U;
+/// The vectors' proposals are found for this many of a rank's anchors at once.
+constexpr Index kAnchorsPerSearch = Index{1} << 15U;
 
 /// Without their vectors.
-Askers askers_of(const Question& question, Index first_node) {
-  Askers askers{.relations = question.relations};
-  for (const Node row : question.queries) askers.nodes.push_back(static_cast<Node>(first_node + row));
-  return askers;
+Anchors anchors_of(const RankingTask& task, Index first_node) {
+  Anchors anchors{.relations = task.relations};
+  for (const Node row : task.queries) anchors.nodes.push_back(static_cast<Node>(first_node + row));
+  return anchors;
 }
 
 SparseRows rows_of(const SparseRows& all, Range some) {
@@ -41,17 +41,17 @@ std::vector<bool> allowed_nodes(const Comm& comm, const Partition& partition, st
   return allowed;
 }
 
-void propose_lists(const Comm& comm, const Evidence& evidence, const Askers& askers, const Search& search,
-                   const std::vector<bool>& allowed, const Evidence::Take& take,
+void propose_lists(const Comm& comm, const PairFeaturizer& featurizer, const Anchors& anchors, const Search& search,
+                   const std::vector<bool>& allowed, const PairFeaturizer::Take& take,
                    const std::function<void(Index, SparseRows&)>& extra) {
   Search part{.candidates = search.candidates, .k = std::max(search.k, kByVectors)};
-  const Index at_once = std::max<Index>(1, kAskersPerSearch * kByVectors / part.k);
+  const Index at_once = std::max<Index>(1, kAnchorsPerSearch * kByVectors / part.k);
   for (Index first = 0; comm.any(first < search.queries.rows); first += at_once) {
     const Range some = Range{0, search.queries.rows} & Range{first, first + at_once};
     part.queries = search.queries.slice(some);
     part.excluded = rows_of(search.excluded, some);
     SparseRows listed;
-    top_k(comm, evidence.embedding(), part, [&](Range queries, const SparseRows& best) {
+    top_k(comm, featurizer.embedding(), part, [&](Range queries, const SparseRows& best) {
       for (Index row = 0; row < queries.size(); ++row) {
         for (const Node node : best.row(row)) listed.add(node, 1);
         if (extra) extra(some.begin + queries.begin + row, listed);
@@ -59,17 +59,16 @@ void propose_lists(const Comm& comm, const Evidence& evidence, const Askers& ask
         listed.end_row();
       }
     });
-    evidence.gather(askers, some, listed, {kByPaths, &allowed, &search.excluded}, take);
+    featurizer.gather(anchors, some, listed, {kByPaths, &allowed, &search.excluded}, take);
   }
 }
 
-Posed::Posed(const Embedding& embedding, const Question& question, Index k)
-    : vectors(asking_vectors(embedding, row_pointers(embedding.source, question.queries), {})),
-      askers(askers_of(question, embedding.first_node())) {
-  if (question.is_typed()) asking = question.vectors(embedding, question.all());
-  askers.vectors = vectors;
-  search = {question.is_typed() ? asking : vectors, question.excluded(embedding.first_node(), question.all()),
-            question.candidates, k};
+TaskSearch::TaskSearch(const Embedding& embedding, const RankingTask& task, Index k)
+    : vectors(asking_vectors(embedding, row_pointers(embedding.source, task.queries), {})),
+      anchors(anchors_of(task, embedding.first_node())) {
+  if (task.is_typed()) asking = task.vectors(embedding, task.all());
+  anchors.vectors = vectors;
+  search = {task.is_typed() ? asking : vectors, task.excluded(embedding.first_node(), task.all()), task.candidates, k};
 }
 
 void append_best(std::vector<std::pair<float, Node>>& list, Index k, SparseRows& best) {
@@ -80,21 +79,21 @@ void append_best(std::vector<std::pair<float, Node>>& list, Index k, SparseRows&
   best.end_row();
 }
 
-Metrics measure_counting(const Comm& comm, const Paths& paths, const Partition& partition, const Question& question) {
+Metrics measure_counting(const Comm& comm, const Paths& paths, const Partition& partition, const RankingTask& task) {
   SparseRows lists;
-  Question in_order = question.without_queries();
-  question.each_part([&](const Question& part) {
+  RankingTask in_order = task.without_queries();
+  task.each_part([&](const RankingTask& part) {
     const std::vector<bool> allowed = allowed_nodes(comm, partition, part.candidates);
     const SparseRows excluded = part.excluded(partition.owned().begin, part.all());
-    const Askers askers = askers_of(part, partition.owned().begin);
-    paths.prepare(askers.relations);
+    const Anchors anchors = anchors_of(part, partition.owned().begin);
+    paths.prepare(anchors.relations);
     PerThread<SparseRows> shares;
     parallel_ranges(excluded.rows(), [&](Range some, int thread) {
-      const std::unique_ptr<Tracer> tracer = paths.tracer();
+      const std::unique_ptr<PathFollower> follower = paths.follower();
       std::vector<std::pair<float, Node>> list;
       for (Index i = some.begin; i < some.end; ++i) {
-        tracer->trace(askers, i);
-        tracer->propose({kMeasuredDepth, &allowed, &excluded}, i, list);
+        follower->follow(anchors, i);
+        follower->propose({kMeasuredDepth, &allowed, &excluded}, i, list);
         append_best(list, kMeasuredDepth, shares[thread]);
       }
     });

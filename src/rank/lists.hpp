@@ -2,7 +2,7 @@
 
 #include "eval/metrics.hpp"
 #include "eval/top_k.hpp"
-#include "rank/evidence.hpp"
+#include "rank/featurizer.hpp"
 
 // The short lists of candidates that a ranker orders.
 namespace krein {
@@ -17,20 +17,20 @@ inline constexpr Index kMeasuredDepth = 200;
 /// For every node, whether some rank has it among its rows of candidates. Collective.
 std::vector<bool> allowed_nodes(const Comm& comm, const Partition& partition, std::span<const Node> rows);
 
-/// Proposes a search's lists by vectors and by paths, and calls `take` with their clues, for some of this rank's askers
-/// at a time. `extra` may add nodes to an asker's list, which have a value of 0 there unless they are proposed too.
-/// Collective.
-void propose_lists(const Comm& comm, const Evidence& evidence, const Askers& askers, const Search& search,
-                   const std::vector<bool>& allowed, const Evidence::Take& take,
-                   const std::function<void(Index asker, SparseRows& list)>& extra = {});
+/// Proposes a search's lists by vectors and by paths, and calls `take` with their pair features, for some of this
+/// rank's anchors at a time. `extra` may add nodes to an anchor's list, which have a value of 0 there unless they are
+/// proposed too. Collective.
+void propose_lists(const Comm& comm, const PairFeaturizer& featurizer, const Anchors& anchors, const Search& search,
+                   const std::vector<bool>& allowed, const PairFeaturizer::Take& take,
+                   const std::function<void(Index anchor, SparseRows& list)>& extra = {});
 
-/// A question as a search among its candidates, for `k` of them. Not collective.
-struct Posed {
-  Posed(const Embedding& embedding, const Question& question, Index k);
+/// A task as a search among its candidates, for `k` of them. Not collective.
+struct TaskSearch {
+  TaskSearch(const Embedding& embedding, const RankingTask& task, Index k);
 
   Matrix<float> vectors;
   Matrix<float> asking;  ///< the same, moved by their relations
-  Askers askers;
+  Anchors anchors;
   Search search;
 };
 
@@ -38,6 +38,6 @@ struct Posed {
 void append_best(std::vector<std::pair<float, Node>>& list, Index k, SparseRows& best);
 
 /// What ranking by the paths alone gives, under names that begin with `counting_`. Collective.
-Metrics measure_counting(const Comm& comm, const Paths& paths, const Partition& partition, const Question& question);
+Metrics measure_counting(const Comm& comm, const Paths& paths, const Partition& partition, const RankingTask& task);
 
 }  // namespace krein

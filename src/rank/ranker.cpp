@@ -12,7 +12,7 @@
 #include "kernel/vector.hpp"
 #include "model/layer_weights.hpp"
 #include "model/network.hpp"
-#include "rank/evidence.hpp"
+#include "rank/featurizer.hpp"
 
 namespace krein {
 namespace {
@@ -30,7 +30,7 @@ constexpr float kFirstLevel = 5;
 constexpr float kLevel = 0.02F;
 
 /// One list's part of the loss: for each true pair, the softmax loss against all the false ones. A softmax leaves the
-/// level of a list's scores free, so that is drawn towards the asker's degree, which makes askers comparable.
+/// level of a list's scores free, so that is drawn towards the anchor's degree, which makes anchors comparable.
 void add_gradient(std::span<float> scores, std::span<const std::uint8_t> is_true, std::span<const float> weights,
                   float level, std::span<float> gradient) {
   const float most = kernel::maximum(scores);
@@ -53,57 +53,58 @@ void add_gradient(std::span<float> scores, std::span<const std::uint8_t> is_true
 
 Ranker::Ranker(std::span<const float> prior) : inputs_(kInputRows, std::ssize(prior)) {
   std::ranges::copy(prior, inputs_.row(kPrior).begin());
-  Index inputs = clues();
+  Index inputs = width();
   for (const Index width : kWidths) layers_.emplace_back(std::exchange(inputs, width) + 1, width);
 }
 
-void Ranker::fit_inputs(View<const float> clues) const {
-  std::vector<double> sums(clues.cols);
-  std::vector<double> squares(clues.cols);
-  for (Index row = 0; row < clues.rows; ++row) {
-    for (Index clue = 0; clue < clues.cols; ++clue) {
-      sums[clue] += clues(row, clue);
-      squares[clue] += double{clues(row, clue)} * clues(row, clue);
+void Ranker::fit_inputs(View<const float> features) const {
+  std::vector<double> sums(features.cols);
+  std::vector<double> squares(features.cols);
+  for (Index row = 0; row < features.rows; ++row) {
+    for (Index feature = 0; feature < features.cols; ++feature) {
+      sums[feature] += features(row, feature);
+      squares[feature] += double{features(row, feature)} * features(row, feature);
     }
   }
-  for (Index clue = 0; clue < clues.cols; ++clue) {
-    const double mean = sums[clue] / real(clues.rows);
-    const double variance = (squares[clue] / real(clues.rows)) - (mean * mean);
-    inputs_(kShift, clue) = static_cast<float>(mean);
-    // A clue that never varied says nothing, whatever it may be later. The first also marks the ranker as fitted.
-    inputs_(kFactor, clue) = static_cast<float>(variance > 1e-12 ? 1 / std::sqrt(variance) : (clue == 0 ? 1e-20 : 0));
+  for (Index feature = 0; feature < features.cols; ++feature) {
+    const double mean = sums[feature] / real(features.rows);
+    const double variance = (squares[feature] / real(features.rows)) - (mean * mean);
+    inputs_(kShift, feature) = static_cast<float>(mean);
+    // A feature that never varied says nothing, whatever it may be later. The first also marks the ranker as fitted.
+    inputs_(kFactor, feature) =
+        static_cast<float>(variance > 1e-12 ? 1 / std::sqrt(variance) : (feature == 0 ? 1e-20 : 0));
   }
 }
 
-void Ranker::standardize(View<float> clues) const {
-  parallel_ranges(clues.rows, [&](Range rows, int /*thread*/) {
+void Ranker::standardize(View<float> features) const {
+  parallel_ranges(features.rows, [&](Range rows, int /*thread*/) {
     for (Index row = rows.begin; row < rows.end; ++row) {
 #pragma omp simd
-      for (Index clue = 0; clue < clues.cols; ++clue)
-        clues(row, clue) = (clues(row, clue) - inputs_(kShift, clue)) * inputs_(kFactor, clue);
+      for (Index feature = 0; feature < features.cols; ++feature)
+        features(row, feature) = (features(row, feature) - inputs_(kShift, feature)) * inputs_(kFactor, feature);
     }
   });
 }
 
-Buffer<float> Ranker::score(Features& clues) const {
-  standardize(clues.dense);
+Buffer<float> Ranker::score(Features& features) const {
+  standardize(features.dense);
   Matrix<float> corrections;
-  encode(Layers(layers_.begin(), layers_.end()), clues, corrections);
+  encode(Layers(layers_.begin(), layers_.end()), features, corrections);
   Buffer<float> scores(corrections.rows);
   for (Index row = 0; row < corrections.rows; ++row)
-    scores[row] = corrections(row, 0) + kernel::dot(clues.dense.row(row), inputs_.row(kPrior));
+    scores[row] = corrections(row, 0) + kernel::dot(features.dense.row(row), inputs_.row(kPrior));
   return scores;
 }
 
 Buffer<float> Ranker::score_lists(const Examples& examples, std::span<const Index> lists) const {
-  Features some{clues()};
+  Features some{width()};
   for (const Index list : lists) {
     const Index first = some.dense.rows;
-    some.dense.resize(first + examples.range(list).size(), clues());
-    some.dense.slice({first, some.dense.rows}).copy_from(examples.clues.slice(examples.range(list)));
+    some.dense.resize(first + examples.range(list).size(), width());
+    some.dense.slice({first, some.dense.rows}).copy_from(examples.features.slice(examples.range(list)));
   }
   const Buffer<float> packed = score(some);
-  Buffer<float> scores(examples.clues.rows, 0);
+  Buffer<float> scores(examples.features.rows, 0);
   auto next = packed.begin();
   for (const Index list : lists)
     next = std::ranges::copy_n(next, examples.range(list).size(), scores.begin() + examples.offsets[list]).in;
@@ -111,17 +112,17 @@ Buffer<float> Ranker::score_lists(const Examples& examples, std::span<const Inde
 }
 
 Buffer<float> Ranker::fit(const Examples& examples, std::span<const Index> order, Index held, Index seed) {
-  fit_inputs(examples.clues);
+  fit_inputs(examples.features);
   Dataset batch;
-  batch.features.dim = examples.clues.cols;
+  batch.features.dim = examples.features.cols;
   LayerWeights weights(Comm(), batch, {kWidths.begin(), kWidths.end()}, seed);
   weights.layers().back().fill(0);
   const std::unique_ptr<Network> network = make_network(false);
 
   Index longest = kRowsPerStep;
   for (Index list = 0; list < examples.lists(); ++list) longest = std::max(longest, examples.range(list).size());
-  batch.features.dense = Matrix<float>(longest, examples.clues.cols);
-  const View<float> clues = batch.features.dense;
+  batch.features.dense = Matrix<float>(longest, examples.features.cols);
+  const View<float> features = batch.features.dense;
   Matrix<float> gradient(longest, 1);
   Buffer<float> scores;
   Buffer<float> held_scores;
@@ -129,7 +130,7 @@ Buffer<float> Ranker::fit(const Examples& examples, std::span<const Index> order
     for (size_t i = 0; i < layers_.size(); ++i) layers_[i].copy_from(weights.layers()[i]);
   };
 
-  const auto steps = static_cast<Index>(std::max(kLeastSteps, kPasses * real(examples.clues.rows) / real(longest)));
+  const auto steps = static_cast<Index>(std::max(kLeastSteps, kPasses * real(examples.features.rows) / real(longest)));
   const Index rejoin_at = steps * 2 / 3;
   for (Index step = 0, drawn = 0; step < steps; ++step) {
     if (step == rejoin_at) {
@@ -142,8 +143,8 @@ Buffer<float> Ranker::fit(const Examples& examples, std::span<const Index> order
       const Index list = order[Permutation(pool, Random(seed, Purpose::kQueries, drawn / pool))(drawn % pool)];
       const Range range = examples.range(list);
       if (rows + range.size() > longest) break;
-      clues.slice({rows, rows + range.size()}).copy_from(examples.clues.slice(range));
-      standardize(clues.slice({rows, rows + range.size()}));
+      features.slice({rows, rows + range.size()}).copy_from(examples.features.slice(range));
+      standardize(features.slice({rows, rows + range.size()}));
       rows += taken.emplace_back(range).size();
     }
 
@@ -153,10 +154,10 @@ Buffer<float> Ranker::fit(const Examples& examples, std::span<const Index> order
     for (const Range range : taken) {
       scores.resize(range.size());
       for (Index i = 0; i < range.size(); ++i)
-        scores[i] = corrections(row + i, 0) + kernel::dot(clues.row(row + i), inputs_.row(kPrior));
+        scores[i] = corrections(row + i, 0) + kernel::dot(features.row(row + i), inputs_.row(kPrior));
       const auto part = [&](const auto& all) { return std::span(all).subspan(range.begin, range.size()); };
       add_gradient(scores, part(examples.is_true), part(examples.weights),
-                   kFirstLevel + (std::numbers::ln2_v<float> * examples.clues(range.begin, kOwnDegree)),
+                   kFirstLevel + (std::numbers::ln2_v<float> * examples.features(range.begin, kOwnDegree)),
                    gradient.flat().subspan(row, range.size()));
       row += range.size();
     }

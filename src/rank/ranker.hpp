@@ -9,7 +9,7 @@ namespace krein {
 /// Lists of candidates among which some are true, as a ranker learns from them.
 struct Examples {
   Buffer<Index> offsets = {0};  ///< of each list, among the rows of the next three
-  View<const float> clues;
+  View<const float> features;
   Buffer<std::uint8_t> is_true;
   Buffer<float> weights;  ///< how many nodes a false one stands for, or how much a true one counts
 
@@ -17,19 +17,19 @@ struct Examples {
   Index lists() const { return std::ssize(offsets) - 1; }
 };
 
-/// A small network from the `Clue`s about a pair to its score, which is about the logarithm of the links that are still
-/// to be found between the two, up to a constant. It corrects a fixed sum of the vectors' score and the counts, which
-/// is a good ranking already, so a graph with few edges to learn from loses little.
+/// A small network from the `PairFeature`s about a pair to its score, which is about the logarithm of the links that
+/// are still to be found between the two, up to a constant. It corrects a fixed sum of the vectors' score and the
+/// counts, which is a good ranking already, so a graph with few edges to learn from loses little.
 class Ranker {
  public:
-  /// Not fitted. `prior` has each clue's weight in the fixed sum.
+  /// Not fitted. `prior` has each feature's weight in the fixed sum.
   explicit Ranker(std::span<const float> prior = {});
 
-  Index clues() const { return inputs_.cols; }
-  bool is_fitted() const { return clues() > 0 && inputs_(kFactor, 0) != 0; }
+  Index width() const { return inputs_.cols; }
+  bool is_fitted() const { return width() > 0 && inputs_(kFactor, 0) != 0; }
 
-  /// Overwrites the clues. Not collective.
-  Buffer<float> score(Features& clues) const;
+  /// Overwrites the pair features. Not collective.
+  Buffer<float> score(Features& features) const;
 
   /// Learns from the lists in `order`, but at first from all except the last `held` of them, whose scores at that point
   /// it returns as `score_lists` does. All ranks pass the same examples.
@@ -46,10 +46,10 @@ class Ranker {
 
   /// A score for each row of the examples, which is 0 outside these lists.
   Buffer<float> score_lists(const Examples& examples, std::span<const Index> lists) const;
-  void fit_inputs(View<const float> clues) const;
-  void standardize(View<float> clues) const;
+  void fit_inputs(View<const float> features) const;
+  void standardize(View<float> features) const;
 
-  Matrix<float> inputs_;  ///< for each clue: how it is standardized, and its weight in the fixed sum
+  Matrix<float> inputs_;  ///< for each feature: how it is standardized, and its weight in the fixed sum
   std::vector<Matrix<float>> layers_;
 };
 

@@ -26,7 +26,7 @@ struct Trials {
 }  // namespace
 
 Rules::Rules(const TripleGraph& graph, Relation relation) {
-  Kinds seen(std::min(kMostKinds, kKindsPerExample * std::ssize(graph.examples(relation))));
+  PathKinds seen(std::min(kMostKinds, kKindsPerExample * std::ssize(graph.examples(relation))));
   std::vector<Trials> trials(1);
   const auto extend = [&](Index shorter, Relation last) {
     const Index kind = seen.add(shorter, last);
@@ -53,7 +53,7 @@ Rules::Rules(const TripleGraph& graph, Relation relation) {
     trials[seen.shorter(kind)].goes_on |= tried.is_kept;
   }
   std::vector<Index> numbers(trials.size(), 0);
-  kinds_ = Kinds(std::ranges::count(trials, true, &Trials::is_kept));
+  kinds_ = PathKinds(std::ranges::count(trials, true, &Trials::is_kept));
   rules_.resize(1);
   for (Index kind = 1; kind < std::ssize(trials); ++kind) {
     const Trials& tried = trials[kind];

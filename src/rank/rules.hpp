@@ -8,9 +8,9 @@
 namespace krein {
 
 /// Numbers kinds of path from 1, each as a shorter kind and one more relation.
-class Kinds {
+class PathKinds {
  public:
-  explicit Kinds(Index most) : most_(most) { hashes_.reset(most); }
+  explicit PathKinds(Index most) : most_(most) { hashes_.reset(most); }
 
   Index size() const { return std::ssize(parts_); }  ///< with the empty path
   Index shorter(Index kind) const { return parts_[kind].first; }
@@ -63,7 +63,7 @@ class Rules {
   const Rule& operator[](Index kind) const { return rules_[kind]; }
 
  private:
-  Kinds kinds_{0};
+  PathKinds kinds_{0};
   std::vector<Rule> rules_;
 };
 

@@ -20,7 +20,7 @@ namespace {
 
 }  // namespace
 
-void adopt_settings(const Record& stored, const Path& folder, Settings& settings) {
+void adopt_settings(const RunRecord& stored, const Path& folder, Settings& settings) {
   Settings request = stored.request;
   Settings chosen = stored.settings;
   if (!settings.warm_start.from.empty()) settings.warm_start.from = absolute(settings.warm_start.from);
@@ -53,7 +53,7 @@ std::string describe_data(const Comm& comm, const Dataset& dataset) {
   return parts.dump();
 }
 
-void require_same_data(const Record& stored, const Path& folder, const std::string& fingerprint) {
+void require_same_data(const RunRecord& stored, const Path& folder, const std::string& fingerprint) {
   const Json then = Json::parse(stored.fingerprint);
   const Json now = Json::parse(fingerprint);
   std::vector<std::string> differences;
@@ -63,7 +63,7 @@ void require_same_data(const Record& stored, const Path& folder, const std::stri
   if (!differences.empty()) refuse(folder, "data", differences);
 }
 
-bool changes_budget(const Record& stored, const Path& folder, const Settings& settings, Index step, Index end) {
+bool changes_budget(const RunRecord& stored, const Path& folder, const Settings& settings, Index step, Index end) {
   const Index then = *stored.settings.train.steps;
   const Index now = *settings.train.steps;
   if (now < step) {

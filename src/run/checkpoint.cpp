@@ -13,8 +13,8 @@ namespace {
 
 std::string name_in_file(const Tensor& tensor) { return "tensors/" + tensor.name; }
 
-Record read_record(const Comm& comm, const Path& path) {
-  Record record;
+RunRecord read_record(const Comm& comm, const Path& path) {
+  RunRecord record;
   comm.agree([&] {
     const io::Hdf5Reader file(path);
     record = {.request = read_settings(file, "request"),
@@ -48,7 +48,7 @@ std::optional<Checkpoint> find_final(const Comm& comm, const RunFolder& folder) 
 
 }  // namespace
 
-void write_record(io::Hdf5Writer& file, const Record& record) {
+void write_record(io::Hdf5Writer& file, const RunRecord& record) {
   write_format(file);
   file.write_text("request", config::to_yaml(record.request));
   file.write_text("config", config::to_yaml(record.settings));

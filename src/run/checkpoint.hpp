@@ -13,7 +13,7 @@
 namespace krein {
 
 /// All of a checkpoint but its tensors. It is the same on every rank, but for `pinned`.
-struct Record {
+struct RunRecord {
   Settings request;         ///< as the run was first asked for
   Settings settings;        ///< with every choice made
   std::string fingerprint;  ///< JSON: a hash for each part of the data
@@ -28,12 +28,12 @@ struct Record {
 
 struct Checkpoint {
   Path file;
-  Record record;
+  RunRecord record;
   bool is_final = false;
   bool has_results = false;  ///< whether all files of the finished run are intact
 };
 
-void write_record(io::Hdf5Writer& file, const Record& record);
+void write_record(io::Hdf5Writer& file, const RunRecord& record);
 void write_tensors(const Comm& comm, io::Hdf5Writer& file, const Tensors& tensors);
 
 /// The latest state that is intact, or none for a run that saved nothing. Fails if all that it saved is damaged.

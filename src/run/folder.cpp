@@ -168,7 +168,7 @@ void RunFolder::add_checkpoint(Index step, const std::function<io::Checksum(cons
   });
 }
 
-void RunFolder::finish(const std::vector<Written>& results, bool drops_newest) const {
+void RunFolder::finish(const std::vector<WrittenFile>& results, bool drops_newest) const {
   comm_.on_root([&] {
     io::sync(paths_.metrics());
     write_manifest(paths_.manifest(), results);

@@ -66,7 +66,7 @@ class RunFolder {
   void add_checkpoint(Index step, const std::function<io::Checksum(const Path&)>& write);
 
   /// Once the results are written. One checkpoint stays, to rebuild them from, unless it only repeats the last state.
-  void finish(const std::vector<Written>& results, bool drops_newest) const;
+  void finish(const std::vector<WrittenFile>& results, bool drops_newest) const;
 
  private:
   Path previous() const { return checkpoints_.empty() ? Path() : checkpoints_.back(); }

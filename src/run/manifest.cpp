@@ -16,7 +16,7 @@ constexpr Index kMaxManifestBytes = Index{1} << 16U;
 /// What the lines of format 2 start with.
 constexpr std::string_view kByBlocks = "blocks:";
 
-std::string line_for(std::string_view kind, const Written& written) {
+std::string line_for(std::string_view kind, const WrittenFile& written) {
   return fmt::format("{}{}  {}\n", kind, written.checksum.hex(), written.file.filename().string());
 }
 
@@ -37,9 +37,9 @@ io::Checksum whole_checksum_of(const Comm& comm, const Path& path) {
 
 }  // namespace
 
-void write_manifest(const Path& manifest, const std::vector<Written>& files) {
+void write_manifest(const Path& manifest, const std::vector<WrittenFile>& files) {
   std::string lines;
-  for (const Written& written : files) lines += line_for(kByBlocks, written);
+  for (const WrittenFile& written : files) lines += line_for(kByBlocks, written);
   io::write_file(manifest, lines);
 }
 

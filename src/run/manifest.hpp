@@ -11,13 +11,13 @@
 namespace krein {
 
 /// A file, as its writer summed it.
-struct Written {
+struct WrittenFile {
   Path file;
   io::Checksum checksum;
 };
 
 /// Written after the files are on disk, and atomically, so it also says that all of them are complete. Not collective.
-void write_manifest(const Path& manifest, const std::vector<Written>& files);
+void write_manifest(const Path& manifest, const std::vector<WrittenFile>& files);
 
 /// A sentence about the first of the files that the manifest does not vouch for, if there is one. Collective.
 std::optional<std::string> find_damage(const Comm& comm, const Path& manifest, const std::vector<Path>& files);

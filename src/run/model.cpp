@@ -6,7 +6,7 @@
 #include "io/scaling_file.hpp"
 #include "io/typed_file.hpp"
 #include "plan/plan.hpp"
-#include "rank/evidence.hpp"
+#include "rank/featurizer.hpp"
 #include "run/folder.hpp"
 #include "run/format.hpp"
 
@@ -27,13 +27,14 @@ Model::Model(const Comm& comm, Settings resolved)
       plan(make_plan(settings)),
       towers(comm, plan.towers),
       similarity(towers.similarity),
-      ranker(prior_of_clues(plan.is_typed())) {}
+      ranker(prior_of_pair_features(plan.is_typed())) {}
 
-std::unique_ptr<Evidence> Model::evidence(const Comm& comm, const Dataset& dataset, View<const float> rows) const {
+std::unique_ptr<PairFeaturizer> Model::featurizer(const Comm& comm, const Dataset& dataset,
+                                                  View<const float> rows) const {
   std::vector<Index> starts;
   for (size_t tower = 0; tower < towers.all.size(); ++tower) starts.push_back(towers.columns_of(tower).begin);
-  return std::make_unique<Evidence>(comm, dataset, embedding(dataset.nodes.partition, rows), std::move(starts),
-                                    plan.towers.front().sampler.half_life);
+  return std::make_unique<PairFeaturizer>(comm, dataset, embedding(dataset.nodes.partition, rows), std::move(starts),
+                                          plan.towers.front().sampler.half_life);
 }
 
 void Model::centre_rows(View<float> rows) const { shift_rows(*similarity, centre.flat(), rows); }

@@ -11,7 +11,7 @@
 
 namespace krein {
 
-class Evidence;
+class PairFeaturizer;
 
 /// What a model must remember of the form of its training data.
 struct DataForm {
@@ -69,7 +69,7 @@ struct Model {
   }
 
   /// What a ranker knows, from the graph that these outputs were trained on. Both stay in use. Collective.
-  std::unique_ptr<Evidence> evidence(const Comm& comm, const Dataset& dataset, View<const float> rows) const;
+  std::unique_ptr<PairFeaturizer> featurizer(const Comm& comm, const Dataset& dataset, View<const float> rows) const;
 
   /// Centres the outputs on the mean over training nodes, where the similarity allows it. Collective.
   void centre_on(const Comm& comm, std::span<const Role> roles);

@@ -14,7 +14,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "the binary formats are written as they lie in memory");
 
 /// The vectors that users get, as the bytes of a file.
-struct Vectors {
+struct PublishedRows {
   const Similarity& similarity;
   View<const float> outputs;
 
@@ -93,7 +93,7 @@ std::string npy_header(Index rows, Index cols, bool is_double) {
 Path id_file_of(const Path& path) { return path.native() + ".ids"; }
 
 void export_npy(const Comm& comm, const Model& model, const Nodes& nodes, View<const float> outputs, const Path& path) {
-  const Vectors vectors{*model.similarity, outputs};
+  const PublishedRows vectors{*model.similarity, outputs};
   const bool is_double = model.similarity->needs_double();
   write_with_id_file(comm, path, npy_header(nodes.total(), vectors.dim(), is_double), nodes, vectors.dim(),
                      [&](Index row, std::string& bytes) {
@@ -102,21 +102,21 @@ void export_npy(const Comm& comm, const Model& model, const Nodes& nodes, View<c
 }
 
 void export_tsv(const Comm& comm, const Model& model, const Nodes& nodes, View<const float> outputs, const Path& path) {
-  const Vectors vectors{*model.similarity, outputs};
+  const PublishedRows vectors{*model.similarity, outputs};
   write_with_id_file(comm, path, "", nodes, vectors.dim(),
                      [&](Index row, std::string& text) { vectors.append_text(row, '\t', text); });
 }
 
 void export_word2vec(const Comm& comm, const Model& model, const Nodes& nodes, View<const float> outputs,
                      const Path& path) {
-  const Vectors vectors{*model.similarity, outputs};
+  const PublishedRows vectors{*model.similarity, outputs};
   write_word2vec(comm, path, nodes, vectors.dim(),
                  [&](Index row, std::string& text) { vectors.append_text(row, ' ', text); });
 }
 
 void export_word2vec_binary(const Comm& comm, const Model& model, const Nodes& nodes, View<const float> outputs,
                             const Path& path) {
-  const Vectors vectors{*model.similarity, outputs};
+  const PublishedRows vectors{*model.similarity, outputs};
   write_word2vec(comm, path, nodes, vectors.dim(), [&](Index row, std::string& bytes) {
     vectors.append_binary<float>(row, bytes);
     bytes.push_back('\n');

@@ -8,14 +8,14 @@ namespace {
 
 /// Halves or doubles the first tower's share for as long as that ranks the held-out edges better. At the least share
 /// it only orders what the other knows nothing of, which are the new nodes.
-Metrics choose_share(const Comm& comm, Model& model, const Embedding& embedding, const Question& question) {
+Metrics choose_share(const Comm& comm, Model& model, const Embedding& embedding, const RankingTask& task) {
   constexpr float kLeast = 1.0F / 64;
   constexpr float kMost = 8;
   float& share = model.towers.shares(0, 0);
   const auto measure_at = [&](float value) {
     share = value;
     model.towers.refresh();
-    return measure(comm, embedding, question);
+    return measure(comm, embedding, task);
   };
   const float first = share;
   float chosen = first;
@@ -42,20 +42,18 @@ Metrics fit_to_held_out(const Comm& comm, Model& model, const Dataset& dataset, 
   const Plan& plan = model.plan;
   if (!model.towers.are_several() && !plan.has_ranker) return {};
   const View<const float> outputs = model.towers.encode_owned();
-  const auto question = [&](Index most) {
-    return question_for(comm, plan.protocol, dataset, held, Role::kValid, most);
-  };
+  const auto task = [&](Index most) { return ranking_task(comm, plan.protocol, dataset, held, Role::kValid, most); };
   Metrics metrics;
   if (model.towers.are_several())
     metrics =
-        choose_share(comm, model, model.embedding(dataset.nodes.partition, outputs), question(plan.validation.queries));
+        choose_share(comm, model, model.embedding(dataset.nodes.partition, outputs), task(plan.validation.queries));
   if (!plan.has_ranker) return metrics;
 
   // It learns once, so it can afford what several validations would cost; its few hundred weights gain little from
   // more.
   const Index queries = std::clamp<Index>(16 * plan.validation.queries, 4000, kMostLists);
   Metrics ranked =
-      fit_ranker(comm, model.ranker, *model.evidence(comm, dataset, outputs), question(queries), plan.protocol.seed);
+      fit_ranker(comm, model.ranker, *model.featurizer(comm, dataset, outputs), task(queries), plan.protocol.seed);
   metrics.values.merge(ranked.values);
   return metrics;
 }

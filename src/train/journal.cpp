@@ -75,7 +75,7 @@ void Journal::restore(Trainer& trainer) {
   if (stored_->is_final || replans) save_checkpoint(trainer);
 }
 
-void Journal::log(const Report& report) {
+void Journal::log(const StepReport& report) {
   Json row{{"step", report.step}, {"seconds", run_seconds()}, {"loss", report.loss}, {"rate", report.rate}};
   if (!report.valid.values.empty()) row["valid"] = to_json(report.valid);
   const std::string line = row.dump() + '\n';

@@ -43,7 +43,7 @@ class Journal {
   /// Puts a trainer where the stored run stood, and starts writing. A direct method has no trainer.
   void begin(const Settings& settings, const Scaling& scaling, Trainer* trainer);
 
-  void log(const Report& report);
+  void log(const StepReport& report);
   void save_checkpoint(Trainer& trainer);
 
   /// After the last step, so that a failure from here on loses nothing that is worth the time to save it.
@@ -69,13 +69,13 @@ class Journal {
   Stopwatch watch_;
   std::optional<RunFolder> folder_;
   std::optional<Checkpoint> stored_;
-  Record record_;
+  RunRecord record_;
   Index saved_step_ = 0;
   double saved_at_ = 0;  ///< in this job's seconds
   bool is_secured_ = false;
   std::function<void()> save_copy_;
   std::optional<io::Hdf5Writer> last_state_;
-  std::vector<Written> results_;
+  std::vector<WrittenFile> results_;
 };
 
 }  // namespace krein

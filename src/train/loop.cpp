@@ -23,7 +23,7 @@ double run_steps(const Settings& settings, Trainer& trainer, Journal& journal) {
   while (!trainer.is_done()) {
     Votes& votes = trainer.votes();
     votes = {since_saved.seconds() >= interval(settings.checkpoint, save_seconds), is_asked_to_stop()};
-    const std::optional<Report> report = trainer.advance();
+    const std::optional<StepReport> report = trainer.advance();
     display.after_step();
     if (report) {
       display.show(*report);

@@ -39,9 +39,9 @@ Footprint ranker_footprint(const Comm& comm, const Model& model, const Dataset& 
 }
 
 /// What a rank needs beside what it has, which counts the parts that are loaded already.
-struct Balance {
+struct MemoryBalance {
   /// Collective.
-  Balance(const Comm& host, const Footprint& need, Headroom room)
+  MemoryBalance(const Comm& host, const Footprint& need, Headroom room)
       : host_need(host.sum(need.total())),
         host_room(room.host + host.sum(need.loaded())),
         process_need(need.total()),
@@ -99,20 +99,21 @@ Footprint training_footprint(const Comm& comm, const Model& model, const Dataset
 }
 
 Headroom spare_memory(const Comm& comm, const Model& model, const Dataset& dataset, Headroom room, bool is_placed) {
-  const Balance balance(comm.host(), training_footprint(comm, model, dataset, is_placed), room);
+  const MemoryBalance balance(comm.host(), training_footprint(comm, model, dataset, is_placed), room);
   return {balance.host_room - balance.host_need, balance.process_room - balance.process_need};
 }
 
-void spare_ranker(const Comm& comm, const Dataset& dataset, const Settings& request, Settings& settings,
-                  Headroom room) {
+void drop_oversized_ranker(const Comm& comm, const Dataset& dataset, const Settings& request, Settings& settings,
+                           Headroom room) {
   if (request.model.ranker.is_set() || !settings.model.ranker.is(true)) return;
-  if (!comm.any(!Balance(comm.host(), training_footprint(comm, Model(comm, settings), dataset), room).fits())) return;
+  if (!comm.any(!MemoryBalance(comm.host(), training_footprint(comm, Model(comm, settings), dataset), room).fits()))
+    return;
   note("no ranker: it needs all the edges on each host, and memory has no room for it");
   settings.model.ranker = false;
 }
 
 bool has_room_to_place(const Comm& comm, const Model& model, const Dataset& dataset, Headroom room) {
-  return !comm.any(!Balance(comm.host(), training_footprint(comm, model, dataset, true), room).fits());
+  return !comm.any(!MemoryBalance(comm.host(), training_footprint(comm, model, dataset, true), room).fits());
 }
 
 void require_memory(const Comm& comm, const Model& model, const Dataset& dataset, Headroom room, bool is_placed) {
@@ -130,12 +131,12 @@ void require_memory(const Comm& comm, const Model& model, const Dataset& dataset
        comm.is_alone() ? "the one rank" : "the largest rank");
 
   const Comm host = comm.host();
-  const Balance balance(host, need, room);
+  const MemoryBalance balance(host, need, room);
   const double divisible = comm.sum(need.loaded() + need.model + need.batch);
   const double for_ranker = ranker_footprint(comm, model, dataset).total();
   Footprint unranked = need;
   unranked.model -= for_ranker;
-  const bool fits_unranked = !comm.any(!Balance(host, unranked, room).fits());
+  const bool fits_unranked = !comm.any(!MemoryBalance(host, unranked, room).fits());
   comm.agree([&] {
     if (balance.fits()) return;
     const std::string lack = balance.host_fits()

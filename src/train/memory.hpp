@@ -17,8 +17,8 @@ Headroom spare_memory(const Comm& comm, const Model& model, const Dataset& datas
                       bool is_placed = false);
 
 /// Drops a ranker that was not asked for, and says so, if the run does not fit with it. Collective.
-void spare_ranker(const Comm& comm, const Dataset& dataset, const Settings& request, Settings& settings,
-                  Headroom room = find_headroom());
+void drop_oversized_ranker(const Comm& comm, const Dataset& dataset, const Settings& request, Settings& settings,
+                           Headroom room = find_headroom());
 
 /// Whether the run would fit on every host with a `Placement`. Collective.
 bool has_room_to_place(const Comm& comm, const Model& model, const Dataset& dataset, Headroom room);

@@ -19,21 +19,21 @@
 #include "rank/ranking.hpp"
 #include "run/warm_start.hpp"
 #include "sample/edges.hpp"
+#include "train/diagnosis.hpp"
 #include "train/finite.hpp"
 #include "train/loop.hpp"
 #include "train/memory.hpp"
 #include "train/placing.hpp"
 #include "train/progress_display.hpp"
 #include "train/stop.hpp"
-#include "train/verdict.hpp"
 
 namespace krein {
 namespace {
 
 /// One run, from the data to the files.
-class Pipeline {
+class TrainingRun {
  public:
-  Pipeline(const Comm& comm, Settings settings, const Path& folder)
+  TrainingRun(const Comm& comm, Settings settings, const Path& folder)
       : comm_(comm), settings_(std::move(settings)), journal_(comm, folder, settings_) {}
 
   Outcome run(const std::function<Dataset(Settings&)>& load) {
@@ -76,7 +76,7 @@ class Pipeline {
     choose_training(comm_, dataset_, request, settings_);
 
     check_compatibility(settings_);
-    spare_ranker(comm_, dataset_, request, settings_);
+    drop_oversized_ranker(comm_, dataset_, request, settings_);
     // What continues a stored run has that run's choices, which this machine may have to adapt.
     if (!journal_.stored()) require_honoured(request, settings_);
     drop_ignored(settings_);
@@ -134,10 +134,10 @@ class Pipeline {
     if (solution.map.rows > 0)
       dynamic_cast<FeatureEncoder&>(*model.towers.all.front().encoder).adopt(std::move(solution.map));
     if (!solution.stress.empty()) summary_["stress"] = solution.stress.back();
-    const Question question =
-        question_for(comm_, model.plan.protocol, dataset_, held_, Role::kValid, model.plan.validation.queries);
-    if (!comm_.any(!question.queries.empty())) return;
-    outcome_.metrics["valid"] = measure(comm_, model.embedding(dataset_.nodes.partition, model.outputs), question);
+    const RankingTask task =
+        ranking_task(comm_, model.plan.protocol, dataset_, held_, Role::kValid, model.plan.validation.queries);
+    if (!comm_.any(!task.queries.empty())) return;
+    outcome_.metrics["valid"] = measure(comm_, model.embedding(dataset_.nodes.partition, model.outputs), task);
   }
 
   void take_steps() {
@@ -218,26 +218,26 @@ class Pipeline {
     const Stopwatch watch;
     const bool has_test = comm_.any(held_.test.entries() > 0);
     if (*settings_.evaluate.queries > 0 && (has_test || !outcome_.metrics.contains("valid"))) {
-      Question question = question_for(comm_, outcome_.model.plan.protocol, dataset_, held_,
-                                       has_test ? Role::kTest : Role::kTrain, *settings_.evaluate.queries);
-      question.itemizes = true;
+      RankingTask task = ranking_task(comm_, outcome_.model.plan.protocol, dataset_, held_,
+                                      has_test ? Role::kTest : Role::kTrain, *settings_.evaluate.queries);
+      task.itemizes = true;
       outcome_.metrics[has_test ? "test" : "train"] = has_test && outcome_.model.plan.has_ranker
-                                                          ? measure_ranked(question)
-                                                          : measure(comm_, outcome_.model.embedding(), question);
+                                                          ? measure_ranked(task)
+                                                          : measure(comm_, outcome_.model.embedding(), task);
     }
     if (settings_.loss.label_weight > 0) predict_labels();
     for (const auto& [name, metrics] : outcome_.metrics) summary_[name] = to_json(metrics);
-    if (const std::string doubt = doubt_about(comm_, outcome_.model, outcome_.metrics); !doubt.empty())
+    if (const std::string doubt = diagnose(comm_, outcome_.model, outcome_.metrics); !doubt.empty())
       summary_["warning"] = doubt;
     times_["evaluate"] = watch.seconds();
   }
 
-  Metrics measure_ranked(const Question& question) const {
+  Metrics measure_ranked(const RankingTask& task) const {
     const Model& model = outcome_.model;
-    const std::unique_ptr<Evidence> evidence = model.evidence(comm_, dataset_, model.outputs);
-    Metrics metrics = model.ranker.is_fitted() ? Ranking(comm_, model.ranker, *evidence, dataset_).measure(question)
-                                               : measure(comm_, model.embedding(), question);
-    metrics.values.merge(measure_counting(comm_, evidence->paths(), dataset_.nodes.partition, question).values);
+    const std::unique_ptr<PairFeaturizer> featurizer = model.featurizer(comm_, dataset_, model.outputs);
+    Metrics metrics = model.ranker.is_fitted() ? Ranking(comm_, model.ranker, *featurizer, dataset_).measure(task)
+                                               : measure(comm_, model.embedding(), task);
+    metrics.values.merge(measure_counting(comm_, featurizer->paths(), dataset_.nodes.partition, task).values);
     return metrics;
   }
 
@@ -292,7 +292,7 @@ class Pipeline {
 
 Outcome train(const Comm& comm, Settings settings, const Path& folder, const std::function<Dataset(Settings&)>& load) {
   check_compatibility(settings);
-  return Pipeline(comm, std::move(settings), folder).run(load);
+  return TrainingRun(comm, std::move(settings), folder).run(load);
 }
 
 Outcome train(const Comm& comm, Settings settings, const Path& folder) {

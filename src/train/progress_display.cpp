@@ -26,7 +26,7 @@ void ProgressDisplay::after_step() {
   log_status(pace(), progress_.step, progress_.schedule.end);
 }
 
-void ProgressDisplay::show(const Report& report) {
+void ProgressDisplay::show(const StepReport& report) {
   const std::string& metric = *settings_.validate.metric;
   const std::string valid = !report.valid.values.contains(metric)
                                 ? ""

@@ -11,7 +11,7 @@ class ProgressDisplay {
   ProgressDisplay(const Settings& settings, const Progress& progress);
 
   void after_step();
-  void show(const Report& report);
+  void show(const StepReport& report);
 
  private:
   std::string pace() const;

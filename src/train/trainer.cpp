@@ -31,7 +31,7 @@ Trainer::Trainer(const Comm& comm, Model& model, Dataset& dataset, HeldOut& held
       plan_(model.plan),
       dataset_(dataset),
       held_(held),
-      question_(question_for(comm, plan_.protocol, dataset, held, Role::kValid, plan_.validation.queries)),
+      task_(ranking_task(comm, plan_.protocol, dataset, held, Role::kValid, plan_.validation.queries)),
       progress_{.schedule = Schedule::planned(plan_.budget)},
       tally_(comm) {
   const Headroom spare = spare_memory(comm, model, dataset, find_headroom(), placement != nullptr);
@@ -44,7 +44,7 @@ Trainer::Trainer(const Comm& comm, Model& model, Dataset& dataset, HeldOut& held
   }
 }
 
-std::optional<Report> Trainer::advance() {
+std::optional<StepReport> Trainer::advance() {
   Progress& progress = progress_;
   if (plan_.validation.rejoins && !progress.has_rejoined && progress.step >= progress.schedule.rejoin_at) {
     calibrate();
@@ -56,7 +56,7 @@ std::optional<Report> Trainer::advance() {
   if (progress.step % plan_.validation.every != 0 && !is_done()) return std::nullopt;
 
   synchronize();
-  Report report{progress.step, progress.loss_sum / real(progress.loss_steps), rate, validate()};
+  StepReport report{progress.step, progress.loss_sum / real(progress.loss_steps), rate, validate()};
   progress.loss_sum = 0;
   progress.loss_steps = 0;
   if (report.valid.values.contains(plan_.validation.metric)) judge(report.valid);
@@ -139,7 +139,7 @@ Effort Trainer::effort() const {
 Metrics Trainer::validate() {
   const Timed timed(effort_.validate);
   if (!validates()) return {};
-  return measure(comm_, model_.embedding(dataset_.nodes.partition, model_.towers.encode_owned()), question_);
+  return measure(comm_, model_.embedding(dataset_.nodes.partition, model_.towers.encode_owned()), task_);
 }
 
 void Trainer::judge(const Metrics& valid) {
@@ -175,7 +175,7 @@ void Trainer::calibrate() {
 
 void Trainer::rejoin() {
   krein::rejoin(dataset_, held_);
-  question_ = question_.without_queries();
+  task_ = task_.without_queries();
   progress_.has_rejoined = true;
   for (Tower& tower : model_.towers.all) tower.dataset_changed();
   for (const auto& backend : backends_) backend->dataset_changed();

@@ -25,7 +25,7 @@ struct Progress {
 };
 
 /// A row of `metrics.jsonl`.
-struct Report {
+struct StepReport {
   Index step;
   double loss;  ///< for an edge, or a position of a walk
   double rate;
@@ -64,7 +64,7 @@ class Trainer {
   bool is_done() const { return progress_.step >= progress_.schedule.end; }
 
   /// One step; and the validation after it, with its report, if one is due. Collective.
-  std::optional<Report> advance();
+  std::optional<StepReport> advance();
 
   /// Puts back the weights that validated best, and calibrates, unless the model has learned from that data too.
   /// Returns the step that they are from.
@@ -97,7 +97,7 @@ class Trainer {
 
   void take_step();
   void synchronize();
-  bool validates() const { return comm_.any(!question_.queries.empty()); }
+  bool validates() const { return comm_.any(!task_.queries.empty()); }
   Metrics validate();
   void judge(const Metrics& valid);
   void calibrate();
@@ -110,7 +110,7 @@ class Trainer {
   Dataset& dataset_;
   HeldOut& held_;
   std::vector<std::unique_ptr<Backend>> backends_;  ///< one for each tower
-  Question question_;
+  RankingTask task_;
   std::vector<Matrix<float>> best_weights_;  ///< one for each weight tensor, if they are kept
   Progress progress_;
   Votes votes_;

@@ -64,9 +64,9 @@ struct Result {
   Sample test;
 };
 
-class Search {
+class GridSearch {
  public:
-  Search(const Comm& comm, const Grid& grid, Path folder, DataCache::Loader load)
+  GridSearch(const Comm& comm, const Grid& grid, Path folder, DataCache::Loader load)
       : comm_(comm), grid_(grid), folder_(std::move(folder)), data_(std::move(load)) {}
 
   std::string run() {
@@ -168,7 +168,7 @@ class Search {
 }  // namespace
 
 std::string search(const Comm& comm, const Grid& grid, const Path& folder, const DataCache::Loader& load) {
-  return Search(comm, grid, folder, load).run();
+  return GridSearch(comm, grid, folder, load).run();
 }
 
 }  // namespace krein::tune

@@ -43,7 +43,7 @@ struct Case {
 
   Metrics measured(const Comm& comm, Role role, Index most_queries = 100000) const {
     return measure(comm, embedding_of(*similarity, dataset.nodes.partition, rows),
-                   question_for(comm, make_plan(settings).protocol, dataset, held, role, most_queries));
+                   ranking_task(comm, make_plan(settings).protocol, dataset, held, role, most_queries));
   }
 };
 

@@ -55,10 +55,10 @@ TEST_CASE("triples are ranked from both ends among their types, filtered, with t
       ranks[""].push_back(rank);
     }
 
-    Question question = question_for(world(), {}, dataset, held, Role::kTest, kMaxNodes);
-    question.itemizes = true;
-    question.misses = {0, 2, 0, 0, 0};
-    const Metrics metrics = measure(world(), embedding, question);
+    RankingTask task = ranking_task(world(), {}, dataset, held, Role::kTest, kMaxNodes);
+    task.itemizes = true;
+    task.misses = {0, 2, 0, 0, 0};
+    const Metrics metrics = measure(world(), embedding, task);
     CHECK(metrics.by_relation.size() == kRelations);
     for (const auto& [name, own] : ranks) {
       std::map<std::string, double> means;

@@ -49,20 +49,20 @@ struct Opened {
     const io::GraphFile file(comm, RunPaths{folder}.graph());
     std::tie(dataset, held) = file.read_split(model.nodes);
     if (model.keeps_features()) dataset.features = file.read_features(model.nodes.owned());
-    evidence = model.evidence(comm, dataset, model.outputs);
-    ranking.emplace(comm, model.ranker, *evidence, dataset);
+    featurizer = model.featurizer(comm, dataset, model.outputs);
+    ranking.emplace(comm, model.ranker, *featurizer, dataset);
   }
 
-  Question question(Role role) const { return question_for(comm, model.plan.protocol, dataset, held, role, kNodes); }
+  RankingTask task(Role role) const { return ranking_task(comm, model.plan.protocol, dataset, held, role, kNodes); }
 
   /// All ranks' answers, in the order in which they came.
-  std::pair<Buffer<Arc>, Buffer<float>> best(const Question& asked, Index k) const {
-    const Posed posed(model.embedding(), asked, k);
+  std::pair<Buffer<Arc>, Buffer<float>> best(const RankingTask& task, Index k) const {
+    const TaskSearch asked(model.embedding(), task, k);
     std::pair<Buffer<Arc>, Buffer<float>> all;
-    ranking->search(posed.askers, posed.search, [&](Range some, const SparseRows& lists) {
+    ranking->search(asked.anchors, asked.search, [&](Range some, const SparseRows& lists) {
       Buffer<Arc> pairs;
       for (Index row = 0; row < some.size(); ++row) {
-        for (const Node node : lists.row(row)) pairs.push_back({posed.askers.nodes[some.begin + row], node});
+        for (const Node node : lists.row(row)) pairs.push_back({asked.anchors.nodes[some.begin + row], node});
       }
       std::ranges::copy(comm.concatenate(pairs), std::back_inserter(all.first));
       std::ranges::copy(comm.concatenate(lists.values), std::back_inserter(all.second));
@@ -74,7 +74,7 @@ struct Opened {
   Model model;
   Dataset dataset;
   HeldOut held;
-  std::unique_ptr<Evidence> evidence;
+  std::unique_ptr<PairFeaturizer> featurizer;
   std::optional<Ranking> ranking;
 };
 
@@ -82,10 +82,9 @@ TEST_CASE("the default has a ranker that beats its vectors and keeps up with cou
   const Scratch scratch;
   const Metrics test = trained("", scratch.path()).metrics.at("test");
   const Opened run(world(), scratch.path());
-  CHECK(test.values.at("mrr") >
-        2 * measure(world(), run.model.embedding(), run.question(Role::kTest)).values.at("mrr"));
+  CHECK(test.values.at("mrr") > 2 * measure(world(), run.model.embedding(), run.task(Role::kTest)).values.at("mrr"));
   CHECK(test.values.at("mrr") > 0.9 * test.values.at("counting_mrr"));
-  CHECK(test.values.at("mrr") == doctest::Approx(run.ranking->measure(run.question(Role::kTest)).values.at("mrr")));
+  CHECK(test.values.at("mrr") == doctest::Approx(run.ranking->measure(run.task(Role::kTest)).values.at("mrr")));
 
   for (const std::string named : {"method=link", "model.encoder=table", "model.similarity=ips", "model.ranker=false"})
     CHECK_FALSE(trained(named, {}).model.ranker.is_fitted());
@@ -98,11 +97,11 @@ TEST_CASE("lists come in order, are the same on any ranks and threads, and have 
   trained("model.hidden=8", scratch.path(), false, true);
   const Opened alone(Comm(), scratch.path());
   REQUIRE(alone.model.towers.are_several());
-  const auto [pairs, scores] = alone.best(alone.question(Role::kTest), 5);
+  const auto [pairs, scores] = alone.best(alone.task(Role::kTest), 5);
 
   const Threads threads(2);
   const Opened spread(world(), scratch.path());
-  const auto [spread_pairs, spread_scores] = spread.best(spread.question(Role::kTest), 5);
+  const auto [spread_pairs, spread_scores] = spread.best(spread.task(Role::kTest), 5);
   REQUIRE(spread_pairs.size() == pairs.size());
   const Range mine = Range{0, std::ssize(pairs)}.piece(world().size() - 1 - world().rank(), world().size());
   const Buffer<float> again = spread.ranking->score(std::span(pairs).subspan(mine.begin, mine.size()));
@@ -119,7 +118,7 @@ TEST_CASE("its recall is that of the lists that it gives") {
   const Scratch scratch;
   const Metrics test = trained("", scratch.path()).metrics.at("test");
   const Opened run(Comm(), scratch.path());
-  const Buffer<Arc> pairs = run.best(run.question(Role::kTest), 200).first;
+  const Buffer<Arc> pairs = run.best(run.task(Role::kTest), 200).first;
   double recall = 0;
   for (size_t i = 0; i < pairs.size(); ++i) {
     const std::span<const Node> wanted = run.held.test.row(pairs[i].source);
@@ -133,7 +132,7 @@ TEST_CASE("known edges of a weighted graph come first, the heavier before the li
   trained("", scratch.path(), true);
   const Opened whole(Comm(), scratch.path());
   const Opened run(world(), scratch.path());
-  for (const Arc best : run.best(run.question(Role::kTrain), 1).first) {
+  for (const Arc best : run.best(run.task(Role::kTrain), 1).first) {
     const SparseRows& edges = whole.dataset.edges;
     const Range entries = edges.range(best.source);
     const Index entry =

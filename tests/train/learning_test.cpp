@@ -25,18 +25,18 @@ struct Trained {
   Model model{world(), settings};
   std::optional<Placement> placement = choose_placement(world(), model, dataset);
   Trainer trainer{world(), model, dataset, held, placement ? &*placement : nullptr};
-  std::vector<Report> reports;
+  std::vector<StepReport> reports;
 
   Trained(const std::string& words, Dataset graph) : settings(plain_settings(words)), dataset(std::move(graph)) {
     while (!trainer.is_done()) {
-      if (const std::optional<Report> report = trainer.advance()) reports.push_back(*report);
+      if (const std::optional<StepReport> report = trainer.advance()) reports.push_back(*report);
     }
     trainer.select();
   }
 
   double metric(Role role, const std::string& name = "auc") {
     const Embedding embedding = model.embedding(dataset.nodes.partition, model.towers.encode_owned());
-    return measure(world(), embedding, question_for(world(), model.plan.protocol, dataset, held, role, 1000))
+    return measure(world(), embedding, ranking_task(world(), model.plan.protocol, dataset, held, role, 1000))
         .values.at(name);
   }
 };
@@ -133,7 +133,7 @@ TEST_CASE("a run that stops improving ends early, with its best weights") {
       "validate.patience=3",
       featured_communities());
   double best = 0;
-  for (const Report& report : run.reports) best = std::max(best, report.valid.values.at("auc"));
+  for (const StepReport& report : run.reports) best = std::max(best, report.valid.values.at("auc"));
   CHECK(run.reports.back().step < 500);
   CHECK(run.reports.back().valid.values.at("auc") < best);
   CHECK(run.metric(Role::kValid) == best);

@@ -72,7 +72,7 @@ TEST_CASE("a ranker that nobody asked for gives way where the run does not fit w
   const double least = -spare_memory(world(), unranked, dataset, {0, 0}).host;
   const auto keeps = [&](const Settings& request, Headroom room) {
     Settings settings = ranked;
-    spare_ranker(world(), dataset, request, settings, room);
+    drop_oversized_ranker(world(), dataset, request, settings, room);
     return settings.model.ranker.is(true);
   };
   CHECK(least > 0);

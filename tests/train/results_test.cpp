@@ -64,14 +64,14 @@ TEST_CASE("a hub that links to everyone is ranked first") {
   std::vector<Edge> edges;
   for (Node node = 1; node < kNodes; ++node) edges.insert(edges.end(), {{0, node}, {node, 1 + (node % (kNodes - 1))}});
   const krein::Outcome run = trained(make_dataset(world(), kNodes, edges), "split.kind=edges train.steps=100");
-  const auto evidence = run.model.evidence(world(), run.dataset, run.model.outputs);
-  const Posed posed(run.model.embedding(),
-                    question_for(world(), run.model.plan.protocol, run.dataset, run.held, Role::kTest, kNodes), 1);
+  const auto featurizer = run.model.featurizer(world(), run.dataset, run.model.outputs);
+  const TaskSearch asked(run.model.embedding(),
+                         ranking_task(world(), run.model.plan.protocol, run.dataset, run.held, Role::kTest, kNodes), 1);
   Index firsts = 0;
-  Ranking(world(), run.model.ranker, *evidence, run.dataset)
-      .search(posed.askers, posed.search, [&](Range some, const SparseRows& best) {
+  Ranking(world(), run.model.ranker, *featurizer, run.dataset)
+      .search(asked.anchors, asked.search, [&](Range some, const SparseRows& best) {
         for (Index row = 0; row < some.size(); ++row) {
-          if (holds(posed.search.excluded.row(some.begin + row), 0)) continue;
+          if (holds(asked.search.excluded.row(some.begin + row), 0)) continue;
           CHECK(best.row(row)[0] == 0);
           ++firsts;
         }

@@ -13,7 +13,7 @@
 namespace krein {
 
 /// Where some queries' wanted edges stand in lists that come before all other candidates.
-struct Places {
+struct ListRanks {
   Buffer<kernel::Tally> ahead;  ///< of each listed edge, query by query and the best first
   Buffer<Index> edges;          ///< for each query, how many of those it has
   Buffer<Index> rivals;         ///< and how many others its list has
@@ -22,7 +22,7 @@ struct Places {
   void add(std::span<const Node> wanted, const SparseRows* lists, Index row, SparseRows& unlisted);
 
   /// Collective.
-  Places of_all_ranks(const Comm& comm) const {
+  ListRanks of_all_ranks(const Comm& comm) const {
     return {comm.concatenate(ahead), comm.concatenate(edges), comm.concatenate(rivals)};
   }
 };
@@ -32,10 +32,10 @@ class RankSums {
  public:
   /// A query's unlisted edges have the `tallies` from its offset on, as `kernel::tally` leaves them, among its unlisted
   /// `rivals`. A query without any rival says nothing, and is left out unless it has one of the `relations`.
-  void add(const Places& listed, std::span<const Index> offsets, std::span<const kernel::Tally> tallies,
+  void add(const ListRanks& listed, std::span<const Index> offsets, std::span<const kernel::Tally> tallies,
            std::span<const Index> rivals, std::span<const Relation> relations);
 
-  /// `Question::misses`: they come last among so many candidates, and add nothing to the MRR or the hits.
+  /// `RankingTask::misses`: they come last among so many candidates, and add nothing to the MRR or the hits.
   void add_misses(std::span<const double> misses, double candidates);
 
   using Means = std::map<std::string, double>;

@@ -1,4 +1,4 @@
-#include "eval/places.hpp"
+#include "eval/rank_sums.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 namespace krein {
 
-void Places::add(std::span<const Node> wanted, const SparseRows* lists, Index row, SparseRows& unlisted) {
+void ListRanks::add(std::span<const Node> wanted, const SparseRows* lists, Index row, SparseRows& unlisted) {
   std::vector<float> of_edges;
   std::vector<float> of_rivals;
   std::vector<Node> found;
@@ -30,7 +30,7 @@ void Places::add(std::span<const Node> wanted, const SparseRows* lists, Index ro
   rivals.push_back(std::ssize(of_rivals));
 }
 
-void RankSums::add(const Places& listed, std::span<const Index> offsets, std::span<const kernel::Tally> tallies,
+void RankSums::add(const ListRanks& listed, std::span<const Index> offsets, std::span<const kernel::Tally> tallies,
                    std::span<const Index> rivals, std::span<const Relation> relations) {
   std::vector<kernel::Tally> ahead;
   auto next = listed.ahead.begin();
@@ -38,8 +38,8 @@ void RankSums::add(const Places& listed, std::span<const Index> offsets, std::sp
     ahead.assign(next, next + listed.edges[query]);
     next += listed.edges[query];
     kernel::Tally sum{listed.rivals[query], listed.rivals[query]};
-    for (Index bar = offsets[query + 1] - 1; bar >= offsets[query]; --bar) {
-      sum += tallies[bar];
+    for (Index edge = offsets[query + 1] - 1; edge >= offsets[query]; --edge) {
+      sum += tallies[edge];
       ahead.push_back(sum);
     }
     const Index all = listed.rivals[query] + rivals[query];

@@ -9,6 +9,6 @@
 namespace krein {
 
 /// Why a finished model should not be trusted, or nothing. `metrics` are under "valid", "test" or "train". Collective.
-std::string doubt_about(const Comm& comm, const Model& model, const std::map<std::string, Metrics>& metrics);
+std::string diagnose(const Comm& comm, const Model& model, const std::map<std::string, Metrics>& metrics);
 
 }  // namespace krein

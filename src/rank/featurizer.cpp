@@ -1,4 +1,4 @@
-#include "rank/evidence.hpp"
+#include "rank/featurizer.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -10,16 +10,16 @@
 #include "graph/fetch.hpp"
 #include "kernel/gemm.hpp"
 #include "kernel/vector.hpp"
-#include "rank/path_clues.hpp"
-#include "rank/rule_clues.hpp"
+#include "rank/path_features.hpp"
+#include "rank/rule_features.hpp"
 
 namespace krein {
 namespace {
 
-/// A round's clues should stay in the cache, and the vectors that it fetches within some tens of megabytes.
+/// A round's pair features should stay in the cache, and the vectors that it fetches within some tens of megabytes.
 constexpr Index kPairsPerRound = Index{1} << 15U;
 
-/// The neighbours of an asker that its candidates are compared with, and the candidates in one such product.
+/// The neighbours of an anchor that its candidates are compared with, and the candidates in one such product.
 constexpr Index kCompared = 32;
 constexpr Index kStrip = 32;
 
@@ -33,37 +33,39 @@ Features copy_of(const Features& features) {
 
 }  // namespace
 
-Buffer<float> prior_of_clues(bool is_typed) { return is_typed ? prior_of_rule_clues() : prior_of_path_clues(); }
+Buffer<float> prior_of_pair_features(bool is_typed) {
+  return is_typed ? prior_of_rule_features() : prior_of_path_features();
+}
 
 /// The work of `gather`, with its scratch memory.
-class Evidence::Round {
+class PairFeaturizer::Round {
  public:
-  Round(const Evidence& evidence, const Askers& askers)
-      : clues{evidence.clues_}, evidence_(evidence), askers_(askers), new_units_(copy_of(askers.features)) {
-    if (new_units_.dim > 0) evidence.to_unit_.apply(new_units_);
+  Round(const PairFeaturizer& featurizer, const Anchors& anchors)
+      : features{featurizer.width_}, featurizer_(featurizer), anchors_(anchors), new_units_(copy_of(anchors.features)) {
+    if (new_units_.dim > 0) featurizer.to_unit_.apply(new_units_);
   }
 
   SparseRows lists;
-  Features clues;
+  Features features;
 
-  /// `listed` has the askers' rows from `first_row` on.
+  /// `listed` has the anchors' rows from `first_row` on.
   void run(Range some, const SparseRows& listed, Index first_row, const Proposals& proposals) {
     some_ = some;
     workers_.for_each([](Worker& worker) {
       worker.lists.clear();
-      worker.clues.clear();
+      worker.features.clear();
     });
     parallel_for(some.size(), [&](Index i, int thread) {
       follow_paths(some.begin + i, listed, first_row + i, proposals, workers_[thread]);
     });
     join_lists();
     fetch();
-    asking_ = asking_vectors(evidence_.embedding_, row_pointers(askers_.vectors.slice(some)),
-                             some_of(askers_.relations, some));
-    with_lift(evidence_.embedding_.similarity, [&]<class Real>(const Lift<Real>& lift) {
+    asking_ = asking_vectors(featurizer_.embedding_, row_pointers(anchors_.vectors.slice(some)),
+                             some_of(anchors_.relations, some));
+    with_lift(featurizer_.embedding_.similarity, [&]<class Real>(const Lift<Real>& lift) {
       parallel_for(some.size(), [&](Index i, int thread) {
         add_scores(lift, i, workers_[thread]);
-        if (!askers_.relations.empty()) add_reverse_scores(lift, i, workers_[thread]);
+        if (!anchors_.relations.empty()) add_reverse_scores(lift, i, workers_[thread]);
         add_cosines(i, workers_[thread]);
         add_likeness(i, workers_[thread]);
       });
@@ -72,10 +74,10 @@ class Evidence::Round {
 
  private:
   struct Worker {
-    std::unique_ptr<Tracer> tracer;
+    std::unique_ptr<PathFollower> follower;
     std::vector<std::pair<float, Node>> proposed;
     SparseRows lists;
-    Buffer<float> clues;
+    Buffer<float> features;
 
     std::tuple<Matrix<float>, Matrix<double>> lifts;
 
@@ -83,23 +85,23 @@ class Evidence::Round {
     Buffer<float> own_features;
   };
 
-  bool are_new() const { return askers_.nodes.empty(); }
+  bool are_new() const { return anchors_.nodes.empty(); }
 
-  /// Calls `visit(node)` for an even sample of the asker's neighbours.
+  /// Calls `visit(node)` for an even sample of the anchor's neighbours.
   template <class Visit>
-  void each_compared(Index asker, const Visit& visit) const {
-    each_of_sample(evidence_.paths_->neighbors(askers_, asker), kCompared, visit);
+  void each_compared(Index anchor, const Visit& visit) const {
+    each_of_sample(featurizer_.paths_->neighbors(anchors_, anchor), kCompared, visit);
   }
 
-  void follow_paths(Index asker, const SparseRows& listed, Index row, const Proposals& proposals,
+  void follow_paths(Index anchor, const SparseRows& listed, Index row, const Proposals& proposals,
                     Worker& worker) const {
-    if (!worker.tracer) worker.tracer = evidence_.paths_->tracer();
-    worker.tracer->trace(askers_, asker);
-    worker.tracer->propose(proposals, asker, worker.proposed);
+    if (!worker.follower) worker.follower = featurizer_.paths_->follower();
+    worker.follower->follow(anchors_, anchor);
+    worker.follower->propose(proposals, anchor, worker.proposed);
     auto& merged = worker.proposed;
     for (auto& [mark, node] : merged) mark = 1;
-    for (const Node hub : evidence_.paths_->hubs()) {
-      if (proposals.admit(asker, hub)) merged.emplace_back(1, hub);
+    for (const Node hub : featurizer_.paths_->hubs()) {
+      if (proposals.admit(anchor, hub)) merged.emplace_back(1, hub);
     }
     for (Index entry = listed.offsets[row]; entry < listed.offsets[row + 1]; ++entry)
       merged.emplace_back(listed.value(entry), listed.columns[entry]);
@@ -111,9 +113,9 @@ class Evidence::Round {
     worker.lists.end_row();
 
     const Range entries = worker.lists.range(worker.lists.rows() - 1);
-    worker.clues.resize(entries.end * clues.dim);
-    worker.tracer->fill(worker.lists.row(worker.lists.rows() - 1),
-                        {worker.clues.data() + (entries.begin * clues.dim), entries.size(), clues.dim});
+    worker.features.resize(entries.end * features.dim);
+    worker.follower->fill(worker.lists.row(worker.lists.rows() - 1),
+                          {worker.features.data() + (entries.begin * features.dim), entries.size(), features.dim});
   }
 
   /// The threads' shares follow one another.
@@ -122,47 +124,47 @@ class Evidence::Round {
     workers_.for_each([&](const Worker& worker) {
       const Index first = lists.entries();
       for (Index row = 0; row < worker.lists.rows(); ++row) lists.append_row_of(worker.lists, row);
-      clues.dense.resize(lists.entries(), clues.dim);
-      copy_row(std::span(worker.clues), clues.dense.data + (first * clues.dim));
+      features.dense.resize(lists.entries(), features.dim);
+      copy_row(std::span(worker.features), features.dense.data + (first * features.dim));
     });
   }
 
   /// Brings the vectors and features that the round needs, unless this rank has them all.
   void fetch() {
-    const Comm& comm = evidence_.comm_;
+    const Comm& comm = featurizer_.comm_;
     if (comm.is_alone()) return;
     fetched_.reset(lists.entries() + ((kCompared + 1) * some_.size()));
     Index member = 0;
     const auto want = [&](Node node) { fetched_.add(node, member++); };
     std::ranges::for_each(lists.columns, want);
-    for (Index asker = some_.begin; asker < some_.end; ++asker) {
-      each_compared(asker, want);
-      if (!are_new()) want(askers_.nodes[asker]);
+    for (Index anchor = some_.begin; anchor < some_.end; ++anchor) {
+      each_compared(anchor, want);
+      if (!are_new()) want(anchors_.nodes[anchor]);
     }
     Buffer<Node> nodes(fetched_.size());
     for (Index group = 0; group < fetched_.size(); ++group) nodes[group] = fetched_.key(group);
-    const Partition& partition = evidence_.embedding_.partition;
-    vectors_ = fetch_rows(comm, partition, evidence_.embedding_.target, nodes);
-    if (evidence_.unit_features_.dim > 0) units_ = fetch_features(comm, partition, evidence_.unit_features_, nodes);
+    const Partition& partition = featurizer_.embedding_.partition;
+    vectors_ = fetch_rows(comm, partition, featurizer_.embedding_.target, nodes);
+    if (featurizer_.unit_features_.dim > 0) units_ = fetch_features(comm, partition, featurizer_.unit_features_, nodes);
   }
 
-  Index row_of(Node node) const { return evidence_.comm_.is_alone() ? node : fetched_.find(node); }
+  Index row_of(Node node) const { return featurizer_.comm_.is_alone() ? node : fetched_.find(node); }
   kernel::In vector_of(Node node) const {
-    return evidence_.comm_.is_alone() ? evidence_.embedding_.target.row(node) : vectors_.row(row_of(node));
+    return featurizer_.comm_.is_alone() ? featurizer_.embedding_.target.row(node) : vectors_.row(row_of(node));
   }
-  View<float> clues_of(Index i) const { return clues.dense.slice(lists.range(i)); }
+  View<float> features_of(Index i) const { return features.dense.slice(lists.range(i)); }
 
-  /// Calls `visit(nodes, their clues)` for a strip of a list at a time.
+  /// Calls `visit(nodes, their pair features)` for a strip of a list at a time.
   template <class Visit>
   void in_strips(Index i, const Visit& visit) const {
     for (Index done = 0; done < lists.degree(i); done += kStrip) {
       const Range strip = Range{0, lists.degree(i)} & Range{done, done + kStrip};
-      visit(lists.row(i).subspan(done, strip.size()), clues_of(i).slice(strip));
+      visit(lists.row(i).subspan(done, strip.size()), features_of(i).slice(strip));
     }
   }
 
   /// Scores a list against `own`, which is on `side`; `rows_of(rows)` may first replace the vectors of each strip.
-  /// Calls `take(clues, score, product)` for each node, where `product(n)` is over the first n coordinates.
+  /// Calls `take(pair features, score, product)` for each node, where `product(n)` is over the first n coordinates.
   template <class Real, class RowsOf, class Take>
   void score_list(const Lift<Real>& lift, Index i, Worker& worker, Side side, const float* own, const RowsOf& rows_of,
                   const Take& take) const {
@@ -189,7 +191,7 @@ class Evidence::Round {
 
   template <class Real>
   void add_scores(const Lift<Real>& lift, Index i, Worker& worker) const {
-    const std::vector<Index>& starts = evidence_.tower_starts_;
+    const std::vector<Index>& starts = featurizer_.tower_starts_;
     score_list(
         lift, i, worker, Side::kLeft, &asking_(i, 0), [](auto /*as they are*/) {},
         [&](kernel::Out out, float score, const auto& product) {
@@ -198,25 +200,25 @@ class Evidence::Round {
         });
   }
 
-  /// What each candidate, asked about the inverse relation, says of the asker. Context vectors are not at hand for it.
+  /// What each candidate, asked about the inverse relation, says of the anchor. Context vectors are not at hand for it.
   template <class Real>
   void add_reverse_scores(const Lift<Real>& lift, Index i, Worker& worker) const {
-    const Embedding& embedding = evidence_.embedding_;
+    const Embedding& embedding = featurizer_.embedding_;
     if (embedding.source.data != embedding.target.data) return;
     worker.moved.resize(kStrip, embedding.source.cols);
     const auto move = [&](std::span<const float*> rows) {
       for (Index j = 0; j < std::ssize(rows); ++j)
-        embedding.relate(inverse(askers_.relations[some_.begin + i]), std::exchange(rows[j], &worker.moved(j, 0)),
+        embedding.relate(inverse(anchors_.relations[some_.begin + i]), std::exchange(rows[j], &worker.moved(j, 0)),
                          &worker.moved(j, 0));
     };
-    score_list(lift, i, worker, Side::kRight, &askers_.vectors(some_.begin + i, 0), move,
+    score_list(lift, i, worker, Side::kRight, &anchors_.vectors(some_.begin + i, 0), move,
                [](kernel::Out out, float score, const auto& /*product*/) { out[kReverseScore] = score; });
   }
 
   void add_cosines(Index i, Worker& worker) const {
     constexpr float kUnit = 8;  // of the sum of fourth powers
-    const Index first = evidence_.tower_starts_.back();
-    const kernel::In own = askers_.vectors.row(some_.begin + i).subspan(first);
+    const Index first = featurizer_.tower_starts_.back();
+    const kernel::In own = anchors_.vectors.row(some_.begin + i).subspan(first);
     if (worker.strip.rows == 0) {
       worker.compared = Matrix<float>(kCompared + 1, std::ssize(own));
       worker.strip = Matrix<float>(kStrip, std::ssize(own));
@@ -254,11 +256,11 @@ class Evidence::Round {
   }
 
   void add_likeness(Index i, Worker& worker) const {
-    const Features& units = evidence_.comm_.is_alone() ? evidence_.unit_features_ : units_;
+    const Features& units = featurizer_.comm_.is_alone() ? featurizer_.unit_features_ : units_;
     const Features& own = are_new() ? new_units_ : units;
-    const Index own_row = are_new() ? some_.begin + i : row_of(askers_.nodes[some_.begin + i]);
-    const View<float> out = clues_of(i);
-    out.columns({kFeatures, kFeatures + 1}).fill(0);
+    const Index own_row = are_new() ? some_.begin + i : row_of(anchors_.nodes[some_.begin + i]);
+    const View<float> out = features_of(i);
+    out.columns({kFeatureCosine, kFeatureCosine + 1}).fill(0);
     if (units.dim == 0 || own.dim == 0) return;
 
     Buffer<float>& spread = worker.own_features;
@@ -269,29 +271,29 @@ class Evidence::Round {
       float cosine = units.is_sparse ? 0 : kernel::dot(spread, units.dense.row(row));
       if (units.is_sparse)
         units.for_each_nonzero(row, [&](Index column, float value) { cosine += value * spread[column]; });
-      out(j, kFeatures) = cosine;
+      out(j, kFeatureCosine) = cosine;
     }
     own.for_each_nonzero(own_row, [&](Index column, float /*value*/) { spread[column] = 0; });
   }
 
-  const Evidence& evidence_;
-  const Askers& askers_;
+  const PairFeaturizer& featurizer_;
+  const Anchors& anchors_;
   Features new_units_;
   Range some_;
-  Matrix<float> asking_;  ///< the vectors of those askers, moved by their relations
+  Matrix<float> asking_;  ///< the vectors of those anchors, moved by their relations
   PerThread<Worker> workers_;
   Groups fetched_;
   Matrix<float> vectors_;  ///< a row for each of those, as has the next
   Features units_;
 };
 
-Evidence::Evidence(const Comm& comm, const Dataset& dataset, const Embedding& embedding,
-                   std::vector<Index> tower_starts, double half_life)
+PairFeaturizer::PairFeaturizer(const Comm& comm, const Dataset& dataset, const Embedding& embedding,
+                               std::vector<Index> tower_starts, double half_life)
     : comm_(comm),
       embedding_(embedding),
       tower_starts_(std::move(tower_starts)),
       paths_(dataset.relations.any() ? make_rule_paths(comm, dataset) : make_plain_paths(comm, dataset, half_life)),
-      clues_(std::ssize(prior_of_clues(dataset.relations.any()))),
+      width_(std::ssize(prior_of_pair_features(dataset.relations.any()))),
       unit_features_(copy_of(dataset.features)) {
   if (unit_features_.dim == 0) return;
   to_unit_ =
@@ -299,17 +301,17 @@ Evidence::Evidence(const Comm& comm, const Dataset& dataset, const Embedding& em
   to_unit_.apply(unit_features_);
 }
 
-void Evidence::gather(const Askers& askers, Range some, const SparseRows& listed, const Proposals& proposals,
-                      const Take& take) const {
-  paths_->prepare(some_of(askers.relations, some));
-  Round round(*this, askers);
+void PairFeaturizer::gather(const Anchors& anchors, Range some, const SparseRows& listed, const Proposals& proposals,
+                            const Take& take) const {
+  paths_->prepare(some_of(anchors.relations, some));
+  Round round(*this, anchors);
   for (Index first = 0; comm_.any(first < some.size());) {
     Index end = first;
     for (Index pairs = 0; end < some.size() && pairs < kPairsPerRound; ++end)
       pairs += kCompared + listed.degree(end) + proposals.count;
     const Range these{some.begin + first, some.begin + end};
     round.run(these, listed, std::exchange(first, end), proposals);
-    take(these, round.lists, round.clues);
+    take(these, round.lists, round.features);
   }
 }
 

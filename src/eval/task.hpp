@@ -14,7 +14,7 @@ inline const SparseRows& trained_edges(const Dataset& dataset) {
 }
 
 /// What to rank. The lists have a row for each of this rank's nodes, of edges or of triples.
-struct Question {
+struct RankingTask {
   const SparseRows* wanted = nullptr;
   std::vector<const SparseRows*> known;  ///< further edges that are no rivals
   Buffer<Node> queries{};                ///< rows that have wanted edges
@@ -50,14 +50,14 @@ struct Question {
   }
 
   /// Adds the queries of a row: one for each relation that it has wanted edges of.
-  void ask_about(Node row);
-  void append_queries_of(const Question& other);
+  void add_queries_of(Node row);
+  void append_queries_of(const RankingTask& other);
   void keep_queries(const std::function<bool(Index query)>& keeps);
-  Question without_queries() const;
+  RankingTask without_queries() const;
 
-  /// Relations that lead to different types of nodes have different candidates. Calls `visit` with a question for each
+  /// Relations that lead to different types of nodes have different candidates. Calls `visit` with a task for each
   /// such set of types, as often on every rank.
-  void each_part(const std::function<void(const Question& part)>& visit) const;
+  void each_part(const std::function<void(const RankingTask& part)>& visit) const;
 };
 
 }  // namespace krein

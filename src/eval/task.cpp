@@ -1,11 +1,11 @@
-#include "eval/question.hpp"
+#include "eval/task.hpp"
 
 #include <algorithm>
 #include <set>
 
 namespace krein {
 
-SparseRows Question::excluded(Index first_node, Range some) const {
+SparseRows RankingTask::excluded(Index first_node, Range some) const {
   SparseRows lists;
   for (Index query = some.begin; query < some.end; ++query) {
     if (!is_typed()) lists.add(static_cast<Node>(first_node + queries[query]));
@@ -15,7 +15,7 @@ SparseRows Question::excluded(Index first_node, Range some) const {
   return lists;
 }
 
-void Question::ask_about(Node row) {
+void RankingTask::add_queries_of(Node row) {
   const Range entries = wanted->range(row);
   if (!is_typed() && entries.size() > 0) queries.push_back(row);
   for (Index entry = entries.begin; is_typed() && entry < entries.end; entry += std::ssize(wanted_by(all().end - 1))) {
@@ -24,12 +24,12 @@ void Question::ask_about(Node row) {
   }
 }
 
-void Question::append_queries_of(const Question& other) {
+void RankingTask::append_queries_of(const RankingTask& other) {
   queries.insert(queries.end(), other.queries.begin(), other.queries.end());
   relations.insert(relations.end(), other.relations.begin(), other.relations.end());
 }
 
-void Question::keep_queries(const std::function<bool(Index)>& keeps) {
+void RankingTask::keep_queries(const std::function<bool(Index)>& keeps) {
   Index kept = 0;
   for (Index query = 0; query < all().end; ++query) {
     if (!keeps(query)) continue;
@@ -40,20 +40,20 @@ void Question::keep_queries(const std::function<bool(Index)>& keeps) {
   if (is_typed()) relations.resize(kept);
 }
 
-Question Question::without_queries() const {
-  Question rest = *this;
+RankingTask RankingTask::without_queries() const {
+  RankingTask rest = *this;
   rest.queries.clear();
   rest.relations.clear();
   return rest;
 }
 
-void Question::each_part(const std::function<void(const Question&)>& visit) const {
+void RankingTask::each_part(const std::function<void(const RankingTask&)>& visit) const {
   if (!is_typed() || graph->nodes.types.count() == 1) return visit(*this);
   const Nodes& nodes = graph->nodes;
   const std::vector<std::vector<int>>& tail_types = graph->relations.tail_types;
   for (const std::vector<int>& types : std::set(tail_types.begin(), tail_types.end())) {
     if (types.empty()) continue;
-    Question part = *this;
+    RankingTask part = *this;
     part.keep_queries([&](Index query) { return tail_types[relations[query]] == types; });
     std::erase_if(part.candidates, [&](Node row) {
       return !std::ranges::binary_search(types, nodes.types.of(nodes.owned().begin + row));

@@ -1,4 +1,4 @@
-#include "train/verdict.hpp"
+#include "train/diagnosis.hpp"
 
 #include <fmt/core.h>
 
@@ -21,7 +21,7 @@ bool has_collapsed(const Comm& comm, const Model& model) {
 
 }  // namespace
 
-std::string doubt_about(const Comm& comm, const Model& model, const std::map<std::string, Metrics>& metrics) {
+std::string diagnose(const Comm& comm, const Model& model, const std::map<std::string, Metrics>& metrics) {
   if (has_collapsed(comm, model))
     return "the model has collapsed, and gives all nodes the same vector; check the features, or lower train.rate or "
            "train.weight_decay";

@@ -1,4 +1,4 @@
-#include "rank/rule_clues.hpp"
+#include "rank/rule_features.hpp"
 
 #include <array>
 #include <atomic>
@@ -17,7 +17,7 @@ constexpr Index kLengths = 4;
 constexpr Index kSources = kLengths + 1;
 
 /// Of the triple (u, r, v). Counts are logarithms.
-enum RuleClue : std::uint8_t {
+enum RuleFeature : std::uint8_t {
   kIsLoop = kReverseScore + 1,  ///< whether u is v
   kLoopShare,                   ///< and then, how common that is under r
   kIsLinked,                    ///< whether any relation joins them
@@ -30,7 +30,7 @@ enum RuleClue : std::uint8_t {
   kFanIn,                       ///< and heads of a tail
   kBestRule,                    ///< the highest confidence of all
   kSupport,                     ///< for each source, the three numbers of a `Support`
-  kClues = kSupport + (3 * kSources)
+  kWidth = kSupport + (3 * kSources)
 };
 
 /// What the rules of one length, or the peers, say of one tail.
@@ -66,10 +66,10 @@ class RulePaths final : public Paths {
     });
   }
 
-  std::unique_ptr<Tracer> tracer() const override;
+  std::unique_ptr<PathFollower> follower() const override;
 
-  std::span<const Node> neighbors(const Askers& askers, Index asker) const override {
-    return graph_.tails(askers.nodes[asker], askers.relations[asker]);
+  std::span<const Node> neighbors(const Anchors& anchors, Index anchor) const override {
+    return graph_.tails(anchors.nodes[anchor], anchors.relations[anchor]);
   }
 
  private:
@@ -78,13 +78,13 @@ class RulePaths final : public Paths {
   mutable std::vector<std::unique_ptr<Rules>> rules_;
 };
 
-class RuleTracer final : public Tracer {
+class RuleFollower final : public PathFollower {
  public:
-  explicit RuleTracer(const RulePaths& paths) : paths_(paths), graph_(paths.graph()), spreader_(graph_) {}
+  explicit RuleFollower(const RulePaths& paths) : paths_(paths), graph_(paths.graph()), spreader_(graph_) {}
 
-  void trace(const Askers& askers, Index asker) override {
-    head_ = askers.nodes[asker];
-    relation_ = askers.relations[asker];
+  void follow(const Anchors& anchors, Index anchor) override {
+    head_ = anchors.nodes[anchor];
+    relation_ = anchors.relations[anchor];
     places_.reset(kMostReached);
     reached_.clear();
     found_.clear();
@@ -99,19 +99,19 @@ class RuleTracer final : public Tracer {
     ask_peers();
   }
 
-  void propose(const Proposals& proposals, Index asker, std::vector<std::pair<float, Node>>& best) const override {
+  void propose(const Proposals& proposals, Index anchor, std::vector<std::pair<float, Node>>& best) const override {
     proposals.choose(
-        asker, reached_, [&](size_t i) { return found_[i].worth(); }, best);
+        anchor, reached_, [&](size_t i) { return found_[i].worth(); }, best);
   }
 
-  void fill(std::span<const Node> nodes, View<float> clues) const override {
+  void fill(std::span<const Node> nodes, View<float> features) const override {
     const auto log_of = [](Index count) { return rough_log(1 + static_cast<float>(count)); };
     const TripleGraph::Facts& facts = graph_.facts(relation_);
     const Index own_tails = std::ssize(graph_.tails(head_, relation_));
     const Found nothing;
-    for (Index row = 0; row < clues.rows; ++row) {
+    for (Index row = 0; row < features.rows; ++row) {
       const Node node = nodes[row];
-      const std::span<float> out = clues.row(row);
+      const std::span<float> out = features.row(row);
       const Index heads = std::ssize(graph_.tails(node, inverse(relation_)));
       out[kOwnDegree] = log_of(own_tails);
       out[kDegree] = log_of(graph_.degree(node));
@@ -138,8 +138,8 @@ class RuleTracer final : public Tracer {
       }
     }
     graph_.each_relation(head_, [&](Relation /*any*/, std::span<const Node> tails) {
-      for (Index row = 0; row < clues.rows; ++row)
-        clues(row, kIsLinked) = holds(tails, nodes[row]) ? 1 : clues(row, kIsLinked);
+      for (Index row = 0; row < features.rows; ++row)
+        features(row, kIsLinked) = holds(tails, nodes[row]) ? 1 : features(row, kIsLinked);
     });
   }
 
@@ -216,7 +216,7 @@ class RuleTracer final : public Tracer {
   std::vector<Index> voted_;
 };
 
-std::unique_ptr<Tracer> RulePaths::tracer() const { return std::make_unique<RuleTracer>(*this); }
+std::unique_ptr<PathFollower> RulePaths::follower() const { return std::make_unique<RuleFollower>(*this); }
 
 }  // namespace
 
@@ -224,11 +224,11 @@ std::unique_ptr<Paths> make_rule_paths(const Comm& comm, const Dataset& dataset)
   return std::make_unique<RulePaths>(comm, dataset);
 }
 
-Buffer<float> prior_of_rule_clues() {
-  Buffer<float> prior(kClues, 0);
+Buffer<float> prior_of_rule_features() {
+  Buffer<float> prior(kWidth, 0);
   prior[kScore] = 1;
   prior[kBestRule] = 0.5F;
-  prior[kFeatures] = 0.3F;
+  prior[kFeatureCosine] = 0.3F;
   return prior;
 }
 
