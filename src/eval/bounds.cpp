@@ -10,12 +10,6 @@ namespace {
 
 constexpr Index kExtra = 2;
 
-/// Never too short, even after rounding to bf16 or if the squares underflow.
-template <class Real>
-Real generous_length(std::span<const Real> row) {
-  return (Real{1.01F} * std::sqrt(exact_product(row, row))) + Real{1e-17F};
-}
-
 template <class Real>
 std::array<Real, kExtra> margins(Side side, std::span<const Real> row, Real residual) {
   const Real length = generous_length(row);

@@ -8,6 +8,12 @@ namespace krein {
 float exact_product(std::span<const float> left, std::span<const float> right);
 double exact_product(std::span<const double> left, std::span<const double> right);
 
+/// Never too short, even after rounding to bf16 or if the squares underflow.
+template <class Real>
+Real generous_length(std::span<const Real> row) {
+  return (Real{1.01F} * std::sqrt(exact_product(row, row))) + Real{1e-17F};
+}
+
 /// Lifts of one side, with two more coordinates that make a matrix product an upper bound on each `exact_product`,
 /// however the matrix kernel sums and even if the rows are rounded to bf16. With x~ the rounded x,
 ///

@@ -34,7 +34,7 @@ Buffer<const float*> row_pointers(View<const float> matrix) {
   return pointers;
 }
 
-Matrix<float> asking_vectors(const Embedding& embedding, Rows sources, std::span<const Relation> relations) {
+Matrix<float> query_vectors(const Embedding& embedding, Rows sources, std::span<const Relation> relations) {
   Matrix<float> vectors;
   vectors.resize(std::ssize(sources), embedding.source.cols);
   parallel_for(vectors.rows, [&](Index i, int /*thread*/) {
@@ -61,7 +61,7 @@ Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::spa
         return row_pointers(fetched);
       };
       Buffer<const float*> left = locate(embedding.source, &Arc::source, sources);
-      if (!relations.empty()) left = row_pointers(sources = asking_vectors(embedding, left, some_of(relations, some)));
+      if (!relations.empty()) left = row_pointers(sources = query_vectors(embedding, left, some_of(relations, some)));
       const Buffer<const float*> right = locate(embedding.target, &Arc::target, targets);
       parallel_ranges(some.size(), [&](Range range, int /*thread*/) {
         const auto part = [&](const auto& rows) { return std::span(rows).subspan(range.begin, range.size()); };

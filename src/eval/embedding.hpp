@@ -35,7 +35,7 @@ Buffer<const float*> row_pointers(View<const float> matrix, std::span<const Node
 Buffer<const float*> row_pointers(View<const float> matrix);
 
 /// What some source vectors ask with: a copy of each, moved by its relation unless there are none.
-Matrix<float> asking_vectors(const Embedding& embedding, Rows sources, std::span<const Relation> relations);
+Matrix<float> query_vectors(const Embedding& embedding, Rows sources, std::span<const Relation> relations);
 
 /// The model's score for each of this rank's pairs, under its relation if there are any. Collective.
 Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::span<const Arc> pairs,

@@ -27,6 +27,14 @@ Metrics metrics_from(const Json& json) {
   return metrics;
 }
 
+std::map<std::string, Metrics> metrics_by_role(const Json& row) {
+  std::map<std::string, Metrics> found;
+  for (const Role role : kRoles) {
+    if (row.contains(name_of(role))) found[name_of(role)] = metrics_from(row.at(name_of(role)));
+  }
+  return found;
+}
+
 std::string describe(const Metrics& metrics) {
   const bool of_triples = metrics.values.contains("hits1");
   std::string text;

@@ -53,7 +53,7 @@ RankingTask with_queries(const Comm& comm, const Protocol& protocol, const Datas
 
 RankingTask ranking_task(const Comm& comm, const Protocol& protocol, const Dataset& dataset, const HeldOut& held,
                          Role role, Index most_queries) {
-  std::vector<const SparseRows*> edges{&trained_edges(dataset), &held.valid, &held.test};
+  std::vector<const SparseRows*> edges{&dataset.links(), &held.valid, &held.test};
   const SparseRows* wanted = edges[static_cast<size_t>(role)];
   edges.resize(static_cast<size_t>(role));
   const bool by_node = protocol.holds_out_nodes;
@@ -66,8 +66,8 @@ RankingTask ranking_task(const Comm& comm, const Protocol& protocol, const Datas
 RankingTask ranking_task(const Comm& comm, const Protocol& protocol, const Dataset& dataset, const HeldOut& held,
                          const SparseRows& wanted, Index most_queries) {
   const auto always = [](Node /*row*/) { return true; };
-  return with_queries(comm, protocol, dataset, {&wanted, {&trained_edges(dataset), &held.valid, &held.test}},
-                      most_queries, always, always);
+  return with_queries(comm, protocol, dataset, {&wanted, {&dataset.links(), &held.valid, &held.test}}, most_queries,
+                      always, always);
 }
 
 }  // namespace krein

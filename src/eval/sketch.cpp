@@ -4,6 +4,7 @@
 #include <queue>
 
 #include "core/parallel.hpp"
+#include "eval/bounds.hpp"
 #include "kernel/bytes.hpp"
 #include "kernel/vector.hpp"
 
@@ -15,9 +16,6 @@ constexpr Index kMostQueries = 8;
 
 /// The candidates must outnumber the answers so many times, or too many of them remain.
 constexpr Index kCandidatesPerAnswer = 64;
-
-/// Never too short, even if the squares underflow.
-float generous_length(std::span<const float> row) { return (1.01F * std::sqrt(kernel::dot(row, row))) + 1e-17F; }
 
 }  // namespace
 
@@ -31,7 +29,7 @@ void Sketch::make(const Lift<float>& lift, View<const float> rows) {
     const std::span<float> key = lifted.row(0);
     for (Index row = mine.begin; row < mine.end; ++row) {
       lift.lift(Side::kRight, std::array<const float*, 1>{&rows(row, 0)}, lifted.columns({0, lift.shape.lifted}));
-      const float length = generous_length(key);
+      const float length = generous_length<float>(key);
       float scale = std::numeric_limits<float>::min();
 #pragma omp simd reduction(max : scale)
       for (Index k = 0; k < width; ++k) scale = std::max(scale, std::abs(key[k]) * (1.0F / 127));
@@ -44,7 +42,7 @@ void Sketch::make(const Lift<float>& lift, View<const float> rows) {
         bytes[k] = static_cast<std::int8_t>(nearest);
         key[k] -= scale * static_cast<float>(nearest);
       }
-      keys_[row] = {scale, generous_length(key) + (summing * length)};
+      keys_[row] = {scale, generous_length<float>(key) + (summing * length)};
     }
   });
 }
@@ -56,7 +54,7 @@ void Sketch::add_survivors(std::span<const float> query, std::span<const Node> e
     float threshold = kLowest;                    ///< k of this thread's candidates are no lower
     std::vector<std::pair<float, Node>> reached;  ///< with their upper bounds
   };
-  const float length = generous_length(query);
+  const float length = generous_length<float>(query);
   PerThread<Part> parts;
   parallel_ranges(std::ssize(search.candidates), [&](Range mine, int thread) {
     Part& part = parts[thread];

@@ -5,23 +5,28 @@
 
 namespace krein {
 
+void add_excluded(Node node, std::optional<Relation> relation, std::span<const SparseRows* const> known, Index row,
+                  SparseRows& excluded) {
+  if (!relation) excluded.add(node);
+  for (const SparseRows* links : known)
+    std::ranges::copy(linked_to(*links, row, relation), std::back_inserter(excluded.columns));
+  excluded.end_row_sorted();
+}
+
 SparseRows RankingTask::excluded(Index first_node, Range some) const {
   SparseRows lists;
-  for (Index query = some.begin; query < some.end; ++query) {
-    if (!is_typed()) lists.add(static_cast<Node>(first_node + queries[query]));
-    for (const SparseRows* edges : known) std::ranges::copy(row_in(*edges, query), std::back_inserter(lists.columns));
-    lists.end_row_sorted();
-  }
+  for (Index query = some.begin; query < some.end; ++query)
+    add_excluded(static_cast<Node>(first_node + queries[query]), relation(query), known, queries[query], lists);
   return lists;
 }
 
 void RankingTask::add_queries_of(Node row) {
-  const Range entries = wanted->range(row);
-  if (!is_typed() && entries.size() > 0) queries.push_back(row);
-  for (Index entry = entries.begin; is_typed() && entry < entries.end; entry += std::ssize(wanted_by(all().end - 1))) {
+  if (!is_typed() && wanted->degree(row) > 0) queries.push_back(row);
+  if (!is_typed()) return;
+  each_relation(*wanted, row, [&](Relation relation, std::span<const Node> /*tails*/) {
     queries.push_back(row);
-    relations.push_back(relation_of(*wanted, entry));
-  }
+    relations.push_back(relation);
+  });
 }
 
 void RankingTask::append_queries_of(const RankingTask& other) {

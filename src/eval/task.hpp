@@ -8,10 +8,10 @@
 
 namespace krein {
 
-/// The edges that a dataset trains on, in the form of those that it holds out.
-inline const SparseRows& trained_edges(const Dataset& dataset) {
-  return dataset.relations.any() ? dataset.triples : dataset.edges;
-}
+/// Adds a row of what a query must not find: what any of the `known` lists has in `row`, under the relation if there is
+/// one, and otherwise the node itself too.
+void add_excluded(Node node, std::optional<Relation> relation, std::span<const SparseRows* const> known, Index row,
+                  SparseRows& excluded);
 
 /// What to rank. The lists have a row for each of this rank's nodes, of edges or of triples.
 struct RankingTask {
@@ -34,9 +34,13 @@ struct RankingTask {
   bool is_typed() const { return graph != nullptr && graph->relations.any(); }
   Range all() const { return {0, std::ssize(queries)}; }
 
+  std::optional<Relation> relation(Index query) const {
+    return is_typed() ? std::optional(relations[query]) : std::nullopt;
+  }
+
   /// What one of the lists has for a query, ascending.
   std::span<const Node> row_in(const SparseRows& edges, Index query) const {
-    return is_typed() ? tails_of(edges, queries[query], relations[query]) : edges.row(queries[query]);
+    return linked_to(edges, queries[query], relation(query));
   }
   std::span<const Node> wanted_by(Index query) const { return row_in(*wanted, query); }
 
@@ -44,9 +48,8 @@ struct RankingTask {
   SparseRows excluded(Index first_node, Range some) const;
 
   Matrix<float> vectors(const Embedding& embedding, Range some) const {
-    return asking_vectors(embedding,
-                          row_pointers(embedding.source, std::span(queries).subspan(some.begin, some.size())),
-                          some_of(relations, some));
+    return query_vectors(embedding, row_pointers(embedding.source, std::span(queries).subspan(some.begin, some.size())),
+                         some_of(relations, some));
   }
 
   /// Adds the queries of a row: one for each relation that it has wanted edges of.

@@ -8,6 +8,7 @@
 #include "core/counting_sort.hpp"
 #include "core/random.hpp"
 #include "graph/arcs.hpp"
+#include "graph/even_sample.hpp"
 #include "graph/fetch.hpp"
 
 namespace krein {
@@ -30,13 +31,6 @@ struct Membership {
   Node community;
   float share;  ///< of all edges, when the round began
 };
-
-/// Calls `visit(neighbor)` for at most so many, evenly spaced.
-template <class Visit>
-void sample_row(std::span<const Node> row, Index most, const Visit& visit) {
-  const Index degree = std::ssize(row);
-  for (Index i = 0; i < std::min(degree, most); ++i) visit(row[degree <= most ? i : i * degree / most]);
-}
 
 void weigh(const Comm& comm, const Partition& partition, const SparseRows& edges, Buffer<Membership>& members) {
   const auto arcs = static_cast<float>(comm.sum(edges.entries()) + 1);
@@ -78,7 +72,7 @@ Index take_turn(const Comm& comm, const Partition& partition, const SparseRows& 
   for (Index row = 0; row < edges.rows(); ++row) {
     if (edges.degree(row) == 0 || mix(partition.owned().begin + row) % kTurns != turn) continue;
     rows.push_back(row);
-    sample_row(edges.row(row), kMostSeen, [&](Node neighbor) { sample.add(neighbor); });
+    each_of_sample(edges.row(row), kMostSeen, [&](Node neighbor) { sample.add(neighbor); });
     sample.end_row();
   }
   const Buffer<Membership> seen = fetch_values(comm, partition, members, sample.columns);
@@ -117,7 +111,9 @@ SparseRows contract(const Comm& comm, const Partition& partition, const SparseRo
                     const Buffer<Node>& communities) {
   Buffer<Arc> arcs;
   for (Index row = 0; row < edges.rows(); ++row)
-    sample_row(edges.row(row), kMostContracted, [&](Node neighbor) { arcs.push_back({communities[row], neighbor}); });
+    each_of_sample(edges.row(row), kMostContracted, [&](Node neighbor) {
+      arcs.push_back({communities[row], neighbor});
+    });
   const Buffer<Node> targets = fetch_values(comm, partition, communities, ends_of(arcs, &Arc::target));
   for (size_t i = 0; i < arcs.size(); ++i) arcs[i].target = targets[i];
   std::erase_if(arcs, [](Arc arc) { return arc.source == arc.target; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -84,6 +85,8 @@ struct Labels {
 };
 
 enum class Role : std::uint8_t { kTrain, kValid, kTest };
+inline constexpr std::array kRoles{Role::kTrain, Role::kValid, Role::kTest};
+constexpr const char* name_of(Role role) { return std::array{"train", "valid", "test"}[static_cast<size_t>(role)]; }
 
 /// Edges held out of training, in the form of `Dataset::edges`, or of `Dataset::triples` where there are relations.
 /// Each edge is in the dataset or in one of these.
@@ -118,6 +121,15 @@ struct Dataset {
 
   /// The edges of `split.valid_edges` and `split.test_edges`, which the split uses up. No rows without such a file.
   HeldOut listed;
+
+  /// What is trained on and split: the triples, or else the edges.
+  const SparseRows& links() const { return relations.any() ? triples : edges; }
+  SparseRows& links() { return relations.any() ? triples : edges; }
+
+  /// Of an entry of rows in that form, if they are triples.
+  std::optional<Relation> relation_at(const SparseRows& rows, Index entry) const {
+    return relations.any() ? std::optional(relation_of(rows, entry)) : std::nullopt;
+  }
 };
 
 }  // namespace krein

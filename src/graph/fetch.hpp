@@ -9,6 +9,26 @@
 // Rows of any nodes, from their owners. `own` always has those of this rank's nodes, and every call is collective.
 namespace krein {
 
+/// Of a long row only the start, since the processor follows by itself.
+template <class T>
+void prefetch_row(const T* row, Index width) {
+  constexpr Index kLine = 64;
+  const Index bytes = std::min<Index>(8 * kLine, width * Index{sizeof(T)});
+  for (Index at = 0; at < bytes; at += kLine) __builtin_prefetch(reinterpret_cast<const char*>(row) + at);
+}
+
+/// Copies `source_of(i)` to row i, on all threads. The sources are scattered, so each is asked for some rows ahead.
+template <class T, class SourceOf>
+void gather_rows(const SourceOf& source_of, View<T> rows) {
+  constexpr Index kAhead = 8;
+  parallel_ranges(rows.rows, [&](Range some, int /*thread*/) {
+    for (Index i = some.begin; i < some.end; ++i) {
+      if (i + kAhead < some.end) prefetch_row<T>(source_of(i + kAhead), rows.cols);
+      std::copy_n(source_of(i), rows.cols, rows.row(i).data());
+    }
+  });
+}
+
 /// One list of wanted nodes, for which rows of any kind can then be fetched. It keeps its memory between lists.
 class Fetch {
  public:
@@ -35,7 +55,7 @@ class Fetch {
     served_bytes_.resize(travels ? asked_.size() * own.cols * sizeof(T) : 0);
     const View<T> served =
         travels ? View<T>(reinterpret_cast<T*>(served_bytes_.data()), std::ssize(asked_), own.cols) : arrivals;
-    parallel_for(served.rows, [&](Index i, int /*thread*/) { copy_row(own.row(asked_[i]), served.row(i).data()); });
+    gather_rows([&](Index i) { return own.row(asked_[i]).data(); }, served);
     if (travels) route_.reply_rows<T>(served, arrivals);
   }
 
@@ -56,20 +76,31 @@ class Fetch {
   std::tuple<SparseRows, Strings> served_ragged_;
 };
 
+/// Finds this rank's rows where they lie, and fetches copies of the others. It keeps its memory between lists.
+class RowFinder {
+ public:
+  RowFinder(const Comm& comm, const Partition& partition)
+      : comm_(comm), owned_(partition.owned()), fetch_(comm, partition) {}
+
+  /// The pieces that all ranks should cut their lists into, so that the copies stay in the cache.
+  Index rounds(Index rows, Index width) const { return comm_.max(divide_up(rows * width, Index{1} << 18U)); }
+
+  /// In the order of the nodes, and valid until the next call.
+  std::span<const float* const> find(View<const float> own, std::span<const Node> nodes);
+
+ private:
+  Comm comm_;
+  Range owned_;
+  Fetch fetch_;
+  Buffer<const float*> rows_;
+  Buffer<Index> others_;  ///< the places in the list of other ranks' nodes
+  Matrix<float> copies_;
+};
+
 // These answer in the order of the nodes.
 
-inline Matrix<float> fetch_rows(const Comm& comm, const Partition& partition, View<const float> own,
-                                std::span<const Node> nodes) {
-  Fetch fetch(comm, partition, nodes);
-  Matrix<float> arrivals;
-  arrivals.resize(fetch.size(), own.cols);
-  fetch.rows<float>(own, arrivals);
-  if (comm.is_alone()) return arrivals;
-  Matrix<float> rows;
-  rows.resize(arrivals.rows, own.cols);
-  for (Index i = 0; i < rows.rows; ++i) copy_row(arrivals.row(fetch.place(i)), rows.row(i).data());
-  return rows;
-}
+Matrix<float> fetch_rows(const Comm& comm, const Partition& partition, View<const float> own,
+                         std::span<const Node> nodes);
 
 template <class Ragged>
 Ragged fetch_ragged(const Comm& comm, const Partition& partition, const Ragged& own, std::span<const Node> nodes) {

@@ -38,7 +38,4 @@ HeldOut split_dataset(const Comm& comm, const SplitSpec& spec, Dataset& dataset,
 /// Gives the validation edges and nodes back to the training. Not collective.
 void rejoin(Dataset& dataset, HeldOut& held);
 
-/// The rows of both, merged.
-SparseRows merge_edges(const SparseRows& first, const SparseRows& second);
-
 }  // namespace krein

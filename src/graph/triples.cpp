@@ -7,31 +7,9 @@
 
 namespace krein {
 
-Index find_triple(const SparseRows& triples, Index row, Relation relation, Node tail) {
-  const std::span<const Node> tails = tails_of(triples, row, relation);
-  const auto found = std::ranges::lower_bound(tails, tail);
-  return found != tails.end() && *found == tail ? std::to_address(found) - triples.columns.data() : -1;
-}
-
-SparseRows merge_triples(const SparseRows& first, const SparseRows& second) {
-  if (second.rows() == 0) return first;
-  if (first.rows() == 0) return second;
-  const auto key = [](const SparseRows& of, Index entry) { return std::pair(of.values[entry], of.columns[entry]); };
-  SparseRows merged;
-  merged.columns.reserve(first.entries() + second.entries());
-  merged.values.reserve(first.entries() + second.entries());
-  for (Index row = 0; row < first.rows(); ++row) {
-    auto [a, a_end] = first.range(row);
-    for (auto [b, b_end] = second.range(row); b < b_end; ++b) {
-      for (; a < a_end && key(first, a) <= key(second, b); ++a) {
-        if (key(first, a) != key(second, b)) merged.add_entry_of(first, a);
-      }
-      merged.add_entry_of(second, b);
-    }
-    while (a < a_end) merged.add_entry_of(first, a++);
-    merged.end_row();
-  }
-  return merged;
+Index entry_of(const SparseRows& links, std::span<const Node> part, Node node) {
+  const auto found = std::ranges::lower_bound(part, node);
+  return found != part.end() && *found == node ? std::to_address(found) - links.columns.data() : -1;
 }
 
 SparseRows flatten(const SparseRows& triples, Index first_node) {

@@ -73,19 +73,39 @@ inline Relation relation_of(const SparseRows& triples, Index entry) {
   return static_cast<Relation>(triples.values[entry]);
 }
 
-/// The tails of a row's node under one relation, ascending.
-inline std::span<const Node> tails_of(const SparseRows& triples, Index row, Relation relation) {
-  const auto values = triples.values.begin();
+/// The tails of a row's node under one relation, ascending. `Rows` are `SparseRows` or a `Replica`, here and below.
+template <class Rows>
+std::span<const Node> tails_of(const Rows& triples, Index row, Relation relation) {
+  const float* values = triples.values.data();
   const auto [first, last] =
       std::equal_range(values + triples.offsets[row], values + triples.offsets[row + 1], static_cast<float>(relation));
-  return std::span(triples.columns).subspan(first - values, last - first);
+  return {triples.columns.data() + (first - values), static_cast<size_t>(last - first)};
 }
 
-/// Its entry, or -1.
-Index find_triple(const SparseRows& triples, Index row, Relation relation, Node tail);
+/// Calls `visit(relation, tails)` for each relation that a row has.
+template <class Rows, class Visit>
+void each_relation(const Rows& triples, Index row, const Visit& visit) {
+  const float* values = triples.values.data();
+  for (auto [at, end] = triples.range(row); at < end;) {
+    const bool is_single = at + 1 == end || values[at + 1] != values[at];
+    const Index next = is_single ? at + 1 : std::upper_bound(values + at, values + end, values[at]) - values;
+    visit(static_cast<Relation>(values[at]), std::span<const Node>(&triples.columns[at], next - at));
+    at = next;
+  }
+}
 
-/// The triples of both, each once. Either may have no rows.
-SparseRows merge_triples(const SparseRows& first, const SparseRows& second);
+/// A row's neighbours among edges, or its tails among triples.
+inline std::span<const Node> linked_to(const SparseRows& links, Index row, std::optional<Relation> relation) {
+  return relation ? tails_of(links, row, *relation) : links.row(row);
+}
+
+/// The entry of a node within an ascending `part` of the columns, or -1.
+Index entry_of(const SparseRows& links, std::span<const Node> part, Node node);
+
+/// Its entry, or -1.
+inline Index find_triple(const SparseRows& triples, Index row, Relation relation, Node tail) {
+  return entry_of(triples, tails_of(triples, row, relation), tail);
+}
 
 /// As `Dataset::edges`. Row 0 is that of `first_node`.
 SparseRows flatten(const SparseRows& triples, Index first_node);

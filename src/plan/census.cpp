@@ -6,7 +6,6 @@
 #include "core/error.hpp"
 #include "core/footprint.hpp"
 #include "core/parallel.hpp"
-#include "eval/task.hpp"
 #include "graph/columns.hpp"
 #include "sample/strength.hpp"
 
@@ -14,7 +13,7 @@ namespace krein {
 
 Census take_census(const Comm& comm, const Dataset& dataset) {
   const Features& features = dataset.features;
-  Census own{.arcs = real(trained_edges(dataset).entries()),
+  Census own{.arcs = real(dataset.links().entries()),
              .inputs = static_cast<double>(
                  std::max<size_t>(1, used_columns(comm, features, dataset.roles, Role::kTrain).size()))};
   for (Index row = 0; row < dataset.edges.rows(); ++row) {

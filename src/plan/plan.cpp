@@ -101,6 +101,9 @@ Plan make_plan(const Settings& resolved) {
                            s.validate.metric.value_or("mrr"),
                            s.split.valid.value_or(0) > 0 || !s.split.valid_edges.empty() || !s.split.file.empty(),
                            s.split.rejoin.is(true)},
+            .final_queries = s.evaluate.queries.value_or(0),
+            .checkpoints = {s.checkpoint.seconds.is_set() ? std::optional<double>(*s.checkpoint.seconds) : std::nullopt,
+                            s.checkpoint.steps},
             .protocol = {s.seed, s.split.kind.is("nodes"), s.loss.kind.is("gaussian"), s.walk.hierarchical},
             .device = s.device.value_or("auto")};
   if (*s.model.encoder == kHybrid) plan.towers.push_back(second_tower(s, plan.towers.front()));

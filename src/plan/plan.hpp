@@ -23,6 +23,11 @@ struct Validation {
   bool rejoins = false;
 };
 
+struct CheckpointSchedule {
+  std::optional<double> seconds;  ///< none for an interval that suits the time that saving takes
+  Index steps = 0;                ///< 0 for none
+};
+
 /// What a run does, in plain values with nothing left open. `Settings` are only the form in which users ask for a plan
 /// and runs record it.
 struct Plan {
@@ -30,6 +35,8 @@ struct Plan {
   bool has_ranker = false;
   Budget budget;
   Validation validation;
+  Index final_queries = 0;  ///< of the evaluation after training
+  CheckpointSchedule checkpoints;
   Protocol protocol;
   std::string device;
 

@@ -13,12 +13,17 @@
 namespace krein::query {
 namespace {
 
-constexpr std::array<std::string_view, 3> kRoles{"train", "valid", "test"};
+Role role_named(std::string_view name) {
+  for (const Role role : kRoles) {
+    if (name == krein::name_of(role)) return role;
+  }
+  fail("--split {}: expected train, valid or test", name);
+}
 
 void check(const EvaluateRequest& request) {
   if (request.queries.value_or(0) < 0) fail("--queries {}: expected a count, or 0 for all", *request.queries);
   if (request.split.empty()) return;
-  if (std::ranges::count(kRoles, request.split) == 0) fail("--split {}: expected train, valid or test", request.split);
+  role_named(request.split);
   if (is_given(request.edges)) fail("--split and --edges both say which edges to rank; give one");
 }
 
@@ -31,7 +36,7 @@ Index most_queries(const EvaluateRequest& request, const Model& model) {
 
 /// Unless told, the last role that has edges.
 Role role_to_evaluate(const Comm& comm, const EvaluateRequest& request, const HeldOut& held) {
-  if (!request.split.empty()) return static_cast<Role>(std::ranges::find(kRoles, request.split) - kRoles.begin());
+  if (!request.split.empty()) return role_named(request.split);
   if (comm.any(held.test.entries() > 0)) return Role::kTest;
   return comm.any(held.valid.entries() > 0) ? Role::kValid : Role::kTrain;
 }
@@ -41,9 +46,8 @@ Index drop_trained(const Comm& comm, SparseRows& listed, const Dataset& trained)
   std::vector<bool> is_new;
   for (Index row = 0; row < listed.rows(); ++row) {
     for (Index entry = listed.offsets[row]; entry < listed.offsets[row + 1]; ++entry) {
-      const std::span<const Node> known =
-          trained.relations.any() ? tails_of(trained.triples, row, relation_of(listed, entry)) : trained.edges.row(row);
-      is_new.push_back(!holds(known, listed.columns[entry]));
+      is_new.push_back(
+          !holds(linked_to(trained.links(), row, trained.relation_at(listed, entry)), listed.columns[entry]));
     }
   }
   listed.keep_entries([&](Index entry) { return is_new[entry]; });
@@ -83,7 +87,7 @@ Measurement evaluate(const ServedModel& served, const EvaluateRequest& request) 
     if (model.relations.any()) count_unknown(comm, listed, task);
   } else {
     const Role role = role_to_evaluate(comm, request, held);
-    split = kRoles.at(static_cast<size_t>(role));
+    split = krein::name_of(role);
     task = ranking_task(comm, model.plan.protocol, dataset, held, role, most);
   }
 
@@ -96,7 +100,7 @@ Measurement evaluate(const ServedModel& served, const EvaluateRequest& request) 
   Metrics metrics = served.uses_ranker(request.by) && is_unseen ? served.ranking().measure(task)
                                                                 : measure(comm, model.embedding(), task);
   if (split != "train" && !model.plan.protocol.holds_out_nodes && !task.measures_error)
-    metrics.values.merge(measure_counting(comm, served.featurizer().paths(), model.nodes.partition, task).values);
+    metrics.values.merge(measure_counting(comm, *served.paths(), model.nodes.partition, task).values);
   if (metrics.queries == 0) fail("there are no {} edges to rank{}", split, left_out);
   facts["seconds"] = watch.seconds();
   Measurement result = published(split, metrics);

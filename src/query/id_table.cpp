@@ -54,4 +54,24 @@ std::optional<Buffer<Node>> IdTable::find(const Ids& asked) const {
   return found;
 }
 
+const Strings* IdTables::all_ids() { return comm_.is_alone() ? &nodes_.ids : nullptr; }
+
+const IdTable* IdTables::table_for(Index count, Range among) {
+  // Making the table costs as much as searching for so small a share of the nodes.
+  constexpr Index kShare = 8;
+  const std::scoped_lock lock(making_);
+  Entry& entry = entries_[among.begin];
+  if (entry.table) return &*entry.table;
+  entry.asked += comm_.max(count);
+  const Strings* ids = kShare * entry.asked >= among.size() ? all_ids() : nullptr;
+  return ids != nullptr ? &entry.table.emplace(*ids, among) : nullptr;
+}
+
+std::optional<Buffer<Node>> IdTables::find(const Ids& ids, Range among) {
+  const IdTable* table = table_for(static_cast<Index>(ids.size()), among);
+  if (table == nullptr) return std::nullopt;
+  std::optional<Buffer<Node>> found = table->find(ids);
+  return comm_.any(!found) ? std::nullopt : std::move(found);
+}
+
 }  // namespace krein::query

@@ -50,7 +50,7 @@ class Neighbors {
     anchors_.vectors = search_.queries;
     if (!relation_) return;
     anchors_.relations.assign(anchors_.vectors.rows, *relation_);
-    search_.queries = moved_ = asking_vectors(model_.embedding(), row_pointers(anchors_.vectors), anchors_.relations);
+    search_.queries = moved_ = query_vectors(model_.embedding(), row_pointers(anchors_.vectors), anchors_.relations);
   }
 
   /// New candidates are searched first, and their lists are merged into those of the run's nodes as these come.
@@ -135,10 +135,10 @@ class Neighbors {
 
     std::vector<const SparseRows*> edges;
     if (request_.exclude_known)
-      edges = {&trained_edges(served_.graph().dataset), &served_.graph().held.valid, &served_.graph().held.test};
+      edges = {&served_.graph().dataset.links(), &served_.graph().held.valid, &served_.graph().held.test};
     ListedEdges listed;
     if (is_given(request_.exclude)) edges.push_back(&(listed = read_edges(comm_, request_.exclude, model_)).edges);
-    search_.excluded = with_neighbors(comm_, nodes, anchors_.nodes, edges, relation_);
+    search_.excluded = fetch_excluded(comm_, nodes, anchors_.nodes, edges, relation_);
   }
 
   void ask_about_new_nodes() {

@@ -3,7 +3,9 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "eval/task.hpp"
 #include "graph/fetch.hpp"
+#include "query/id_table.hpp"
 #include "query/input.hpp"
 
 namespace krein::query {
@@ -15,7 +17,7 @@ Range nodes_on(const Nodes& nodes, io::GraphSide side) {
 Buffer<Node> require_on_side(const ServedModel& served, const Ids& ids, io::GraphSide side, std::string_view origin) {
   const Nodes& nodes = served.model.nodes;
   if (!nodes.bipartite() || side != io::GraphSide::kEither) {
-    if (auto found = served.find_quickly(ids, nodes_on(nodes, side))) return std::move(*found);
+    if (auto found = served.id_tables().find(ids, nodes_on(nodes, side))) return std::move(*found);
   }
   const Strings names = to_strings(ids);
   if (!nodes.bipartite() || side == io::GraphSide::kEither) return io::require_nodes(served.comm, nodes, names, origin);
@@ -43,18 +45,13 @@ Buffer<Node> owned_rows(const Nodes& nodes, Range some) {
   return rows;
 }
 
-SparseRows with_neighbors(const Comm& comm, const Nodes& nodes, std::span<const Node> queries,
-                          const std::vector<const SparseRows*>& edges, std::optional<Relation> relation) {
-  std::vector<SparseRows> fetched(edges.size());
-  std::ranges::transform(edges, fetched.begin(),
-                         [&](const SparseRows* rows) { return fetch_ragged(comm, nodes.partition, *rows, queries); });
+SparseRows fetch_excluded(const Comm& comm, const Nodes& nodes, std::span<const Node> queries,
+                          std::vector<const SparseRows*> known, std::optional<Relation> relation) {
+  std::vector<SparseRows> fetched(known.size());
+  for (size_t i = 0; i < known.size(); ++i)
+    known[i] = &(fetched[i] = fetch_ragged(comm, nodes.partition, *known[i], queries));
   SparseRows lists;
-  for (Index i = 0; i < std::ssize(queries); ++i) {
-    if (!relation) lists.add(queries[i]);
-    for (const SparseRows& rows : fetched)
-      std::ranges::copy(relation ? tails_of(rows, i, *relation) : rows.row(i), std::back_inserter(lists.columns));
-    lists.end_row_sorted();
-  }
+  for (Index i = 0; i < std::ssize(queries); ++i) add_excluded(queries[i], relation, known, i, lists);
   return lists;
 }
 

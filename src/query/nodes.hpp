@@ -20,10 +20,9 @@ Buffer<Arc> require_pairs(const ServedModel& served, const Ids& sources, const I
 /// This rank's rows of these nodes.
 Buffer<Node> owned_rows(const Nodes& nodes, Range some);
 
-/// For each of this rank's `queries`, ascending, the node itself and its neighbours in any of the `edges`; or, under a
-/// relation, its tails in any of those triples.
-SparseRows with_neighbors(const Comm& comm, const Nodes& nodes, std::span<const Node> queries,
-                          const std::vector<const SparseRows*>& edges, std::optional<Relation> relation = {});
+/// The row of `add_excluded` for each of this rank's `queries`, whoever owns them.
+SparseRows fetch_excluded(const Comm& comm, const Nodes& nodes, std::span<const Node> queries,
+                          std::vector<const SparseRows*> known, std::optional<Relation> relation);
 
 /// The ids of any nodes, from their owners, in order.
 Strings fetch_ids(const Comm& comm, const Nodes& nodes, std::span<const Node> wanted);

@@ -2,10 +2,12 @@
 
 #include "config/config.hpp"
 #include "core/error.hpp"
+#include "core/footprint.hpp"
 #include "eval/sketch.hpp"
 #include "io/file.hpp"
 #include "io/graph_file.hpp"
 #include "io/shared_file.hpp"
+#include "query/id_table.hpp"
 #include "run/export.hpp"
 #include "run/folder.hpp"
 #include "run/manifest.hpp"
@@ -27,18 +29,8 @@ ServedModel::ServedModel(Comm ranks, Model trained, Path its_folder, DataSetting
       model(with_sketch(std::move(trained))),
       folder(std::move(its_folder)),
       lists(std::move(for_lists)),
-      graph_(std::move(graph)) {}
-
-std::optional<Buffer<Node>> ServedModel::find_quickly(const Ids& ids, Range among) const {
-  // Making the table costs as much as searching for so small a share of the nodes.
-  constexpr Index kShare = 8;
-  std::unique_lock lock(reading_);
-  if (!comm.is_alone() || (!tables_.contains(among.begin) && std::cmp_less(kShare * ids.size(), among.size())))
-    return std::nullopt;
-  const IdTable& table = tables_.try_emplace(among.begin, model.nodes.ids, among).first->second;
-  lock.unlock();
-  return table.find(ids);
-}
+      graph_(std::move(graph)),
+      id_tables_(std::make_shared<IdTables>(comm, model.nodes, bytes_of(model.outputs.flat()))) {}
 
 const KnownGraph& ServedModel::graph() const {
   const std::scoped_lock lock(reading_);
@@ -76,16 +68,17 @@ bool ServedModel::uses_ranker(std::string_view by) const {
   return has_ranker && by != "similarity";
 }
 
-const PairFeaturizer& ServedModel::featurizer() const {
+std::shared_ptr<const Paths> ServedModel::paths() const {
   const std::scoped_lock lock(reading_);
-  if (!featurizer_) featurizer_ = model.featurizer(comm, graph().dataset, model.outputs);
-  return *featurizer_;
+  if (!paths_) paths_ = model.paths(comm, graph().dataset);
+  return paths_;
 }
 
 const Ranking& ServedModel::ranking() const {
   const std::scoped_lock lock(reading_);
-  if (!ranking_) ranking_.emplace(comm, model.ranker, featurizer(), graph().dataset);
-  return *ranking_;
+  if (ranking_) return *ranking_;
+  featurizer_ = model.featurizer(comm, graph().dataset, model.outputs, paths());
+  return ranking_.emplace(comm, model.ranker, *featurizer_, graph().dataset);
 }
 
 }  // namespace krein::query

@@ -3,11 +3,13 @@
 #include <mutex>
 
 #include <map>
-#include "query/id_table.hpp"
+#include "krein/input.hpp"
 #include "rank/ranking.hpp"
 #include "run/model.hpp"
 
 namespace krein::query {
+
+class IdTables;
 
 /// A run's edges as training left them.
 struct KnownGraph {
@@ -32,8 +34,7 @@ class ServedModel {
 
   const KnownGraph& graph() const;
 
-  /// The nodes of a list, if all are among these and it is long enough to repay a table of them.
-  std::optional<Buffer<Node>> find_quickly(const Ids& ids, Range among) const;
+  IdTables& id_tables() const { return *id_tables_; }
 
   /// Writes a finished run without the state of its training.
   void save(const Path& to, std::string_view history) const;
@@ -41,15 +42,16 @@ class ServedModel {
   /// Whether a request with this `by` is for the ranker, and not for the vectors alone.
   bool uses_ranker(std::string_view by) const;
 
-  const PairFeaturizer& featurizer() const;
+  std::shared_ptr<const Paths> paths() const;
   const Ranking& ranking() const;
 
  private:
   mutable std::recursive_mutex reading_;
   mutable std::optional<KnownGraph> graph_;
+  mutable std::shared_ptr<const Paths> paths_;
   mutable std::unique_ptr<PairFeaturizer> featurizer_;
   mutable std::optional<Ranking> ranking_;
-  mutable std::map<Index, IdTable> tables_;  ///< by their first node
+  std::shared_ptr<IdTables> id_tables_;
 };
 
 }  // namespace krein::query

@@ -1,24 +1,21 @@
 #pragma once
 
 #include <functional>
-
 #include <memory>
+
 #include "core/parallel.hpp"
-#include "eval/embedding.hpp"
-#include "graph/scaling.hpp"
-#include "rank/pair_features.hpp"
+#include "rank/vector_features.hpp"
 
 namespace krein {
 
 /// Gathers pair features from a graph and its vectors. Every call is collective.
 class PairFeaturizer {
  public:
-  /// `tower_starts` has the first column of each tower. The dataset, with scaled features if any, and what the
-  /// embedding refers to stay in use.
-  PairFeaturizer(const Comm& comm, const Dataset& dataset, const Embedding& embedding, std::vector<Index> tower_starts,
-                 double half_life);
+  /// `width` is the number of features of a pair, which depends on the kind of `paths`.
+  PairFeaturizer(Comm comm, VectorFeatures vectors, std::shared_ptr<const Paths> paths, Index width)
+      : comm_(std::move(comm)), vectors_(std::move(vectors)), paths_(std::move(paths)), width_(width) {}
 
-  const Embedding& embedding() const { return embedding_; }
+  const Embedding& embedding() const { return vectors_.embedding(); }
   const Paths& paths() const { return *paths_; }
   Index width() const { return width_; }
 
@@ -32,17 +29,14 @@ class PairFeaturizer {
               const Take& take) const;
 
  private:
-  class Round;
-
   Comm comm_;
-
-  Embedding embedding_;
-  std::vector<Index> tower_starts_;
-  std::unique_ptr<Paths> paths_;
+  VectorFeatures vectors_;
+  std::shared_ptr<const Paths> paths_;
   Index width_;
-  Scaling to_unit_;
-  Features unit_features_;
 };
+
+/// Rules where the graph has relations, and otherwise counts. The dataset stays in use. Collective.
+std::unique_ptr<Paths> make_paths(const Comm& comm, const Dataset& dataset, double half_life);
 
 /// Each feature's weight in the sum that a ranker starts from, for a graph with or without relations.
 Buffer<float> prior_of_pair_features(bool is_typed);

@@ -5,6 +5,7 @@
 
 #include "core/footprint.hpp"
 #include "core/random.hpp"
+#include "graph/even_sample.hpp"
 #include "rank/lists.hpp"
 
 namespace krein {

@@ -64,7 +64,7 @@ void propose_lists(const Comm& comm, const PairFeaturizer& featurizer, const Anc
 }
 
 TaskSearch::TaskSearch(const Embedding& embedding, const RankingTask& task, Index k)
-    : vectors(asking_vectors(embedding, row_pointers(embedding.source, task.queries), {})),
+    : vectors(query_vectors(embedding, row_pointers(embedding.source, task.queries), {})),
       anchors(anchors_of(task, embedding.first_node())) {
   if (task.is_typed()) asking = task.vectors(embedding, task.all());
   anchors.vectors = vectors;

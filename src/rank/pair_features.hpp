@@ -100,13 +100,6 @@ class Paths {
   virtual std::span<const Node> hubs() const { return {}; }
 };
 
-/// Calls `visit(node)` for an even sample of at most so many.
-template <class Visit>
-void each_of_sample(std::span<const Node> nodes, Index most, const Visit& visit) {
-  const Index count = std::min(most, std::ssize(nodes));
-  for (Index i = 0; i < count; ++i) visit(nodes[count < most ? i : i * std::ssize(nodes) / count]);
-}
-
 /// The base-2 logarithm, exact at powers of two and straight between them.
 inline float rough_log(float x) {
   return static_cast<float>(std::bit_cast<std::int32_t>(x) - std::bit_cast<std::int32_t>(1.0F)) * 0x1p-23F;

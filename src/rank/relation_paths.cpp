@@ -21,15 +21,8 @@ constexpr double kMostExamples = 3000;
 /// Calls `visit(head, relation, tails)` for this rank's triples.
 template <class Visit>
 void each_owned(const Dataset& dataset, const Visit& visit) {
-  const SparseRows& triples = dataset.triples;
-  for (Index row = 0, entry = 0; row < triples.rows(); ++row) {
-    while (entry < triples.offsets[row + 1]) {
-      const Relation relation = relation_of(triples, entry);
-      const std::span<const Node> tails = tails_of(triples, row, relation);
-      visit(static_cast<Node>(dataset.nodes.owned().begin + row), relation, tails);
-      entry += std::ssize(tails);
-    }
-  }
+  for (Index row = 0; row < dataset.triples.rows(); ++row)
+    each_relation(dataset.triples, row, std::bind_front(visit, static_cast<Node>(dataset.nodes.owned().begin + row)));
 }
 
 }  // namespace
@@ -65,13 +58,6 @@ TripleGraph::TripleGraph(const Comm& comm, const Dataset& dataset)
   examples_.offsets = counting_sort(
       relations(), std::ssize(drawn), [&](Index i) { return drawn[i].relation; },
       [&](Index i, Index place) { examples_.columns[place] = drawn[i].head; });
-}
-
-std::span<const Node> TripleGraph::tails(Node node, Relation relation) const {
-  const float* values = whole_.values.data();
-  const auto [first, last] =
-      std::equal_range(values + whole_.offsets[node], values + whole_.offsets[node + 1], static_cast<float>(relation));
-  return whole_.columns.subspan(first - values, last - first);
 }
 
 void PathSpreader::keep_likeliest_stops(Index first) {

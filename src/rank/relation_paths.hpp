@@ -31,19 +31,12 @@ class TripleGraph {
   int depth() const { return depth_; }
 
   Index degree(Node node) const { return whole_.range(node).size(); }
-  std::span<const Node> tails(Node node, Relation relation) const;
+  std::span<const Node> tails(Node node, Relation relation) const { return tails_of(whole_, node, relation); }
 
   /// Calls `visit(relation, tails)` for each relation that the node has.
   template <class Visit>
   void each_relation(Node node, const Visit& visit) const {
-    const float* values = whole_.values.data();
-    for (auto [at, end] = whole_.range(node); at < end;) {
-      const Index next = at + 1 == end || values[at + 1] != values[at]
-                             ? at + 1
-                             : std::upper_bound(values + at, values + end, values[at]) - values;
-      visit(static_cast<Relation>(values[at]), whole_.columns.subspan(at, next - at));
-      at = next;
-    }
+    krein::each_relation(whole_, node, visit);
   }
 
  private:

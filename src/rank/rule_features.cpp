@@ -7,6 +7,7 @@
 
 #include "core/groups.hpp"
 #include "core/parallel.hpp"
+#include "graph/even_sample.hpp"
 #include "rank/rules.hpp"
 
 namespace krein {

@@ -49,7 +49,7 @@ io::Checksum export_hdf5(const Comm& comm, const Model& model, const Nodes& node
     const Range variances{vector.end, vector.end + lift.shape.variances};
     write_published<Real>(file, "vectors", lift, embedding.source, vector);
     write_published<Real>(file, "variances", lift, embedding.source, variances);
-    if (!*model.settings.model.context || model.settings.walk.hierarchical) return;
+    if (!model.has_context()) return;
     write_published<Real>(file, "context", lift, embedding.target, vector);
     write_published<Real>(file, "context_variances", lift, embedding.target, variances);
   });

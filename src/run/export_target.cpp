@@ -66,7 +66,7 @@ void ExportTarget::write(const Model& model, const Nodes& nodes, View<const floa
   format_->write(comm_, model, nodes, relation ? related : outputs, path_);
   note("Wrote {} nodes to {} ({})", format_count(nodes.total()), path_.string(), format_->name);
   const std::string& similarity = *model.settings.model.similarity;
-  const bool has_context = *model.settings.model.context && !model.settings.walk.hierarchical;
+  const bool has_context = model.has_context();
   if (!is_for_search() && (similarity != "cosine" || has_context)) {
     note("Cosine on these vectors is not the model's similarity, which is {}{}. To search by that, use --format mips.",
          similarity, has_context ? " with context vectors" : "");

@@ -6,6 +6,7 @@
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "graph/columns.hpp"
+#include "graph/even_sample.hpp"
 #include "graph/fetch.hpp"
 #include "kernel/vector.hpp"
 #include "model/objective.hpp"
@@ -86,10 +87,7 @@ void fold_in(const Comm& comm, const Model& model, NewNodes& found) {
     const Range some = Range{0, found.links.rows()} & Range{first, first + kNodesPerRound};
     SparseRows links;
     for (Index row = some.begin; row < some.end; ++row) {
-      const Index degree = found.links.degree(row);
-      const Index count = std::min(kMostLinks, degree);
-      for (Index i = 0; i < count; ++i)
-        links.add_entry_of(found.links, found.links.offsets[row] + (i * degree / count));
+      each_of_sample(found.links.range(row), kMostLinks, [&](Index entry) { links.add_entry_of(found.links, entry); });
       links.end_row();
     }
     const Matrix<float> neighbors = fetch_rows(comm, model.nodes.partition, model.outputs, links.columns);

@@ -14,8 +14,7 @@ namespace krein {
 RunLock::RunLock(const Path& file, bool creates)
     : descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | (creates ? O_EXCL : 0), 0666)) {
   // Unlike `flock`, a record lock reaches other hosts on GPFS. This kind belongs to the open file and not to the
-  // process,
-  // so it also keeps two threads of one program apart.
+  // process, so it also keeps two threads of one program apart.
   const struct flock whole { .l_type = F_WRLCK, .l_whence = SEEK_SET };
   if (descriptor_ >= 0 && fcntl(descriptor_, F_OFD_SETLK, &whole) == 0) return;
   const int reason = errno;

@@ -29,12 +29,17 @@ Model::Model(const Comm& comm, Settings resolved)
       similarity(towers.similarity),
       ranker(prior_of_pair_features(plan.is_typed())) {}
 
-std::unique_ptr<PairFeaturizer> Model::featurizer(const Comm& comm, const Dataset& dataset,
-                                                  View<const float> rows) const {
+std::shared_ptr<const Paths> Model::paths(const Comm& comm, const Dataset& dataset) const {
+  return make_paths(comm, dataset, plan.towers.front().sampler.half_life);
+}
+
+std::unique_ptr<PairFeaturizer> Model::featurizer(const Comm& comm, const Dataset& dataset, View<const float> rows,
+                                                  std::shared_ptr<const Paths> known) const {
   std::vector<Index> starts;
   for (size_t tower = 0; tower < towers.all.size(); ++tower) starts.push_back(towers.columns_of(tower).begin);
-  return std::make_unique<PairFeaturizer>(comm, dataset, embedding(dataset.nodes.partition, rows), std::move(starts),
-                                          plan.towers.front().sampler.half_life);
+  VectorFeatures vectors(comm, dataset, embedding(dataset.nodes.partition, rows), std::move(starts));
+  return std::make_unique<PairFeaturizer>(comm, std::move(vectors), known ? std::move(known) : paths(comm, dataset),
+                                          ranker.width());
 }
 
 void Model::centre_rows(View<float> rows) const { shift_rows(*similarity, centre.flat(), rows); }

@@ -12,6 +12,7 @@
 namespace krein {
 
 class PairFeaturizer;
+class Paths;
 
 /// What a model must remember of the form of its training data.
 struct DataForm {
@@ -55,6 +56,9 @@ struct Model {
 
   bool reads_features() const { return towers.any(&EncoderTraits::reads_features); }
 
+  /// Whether each node has a second vector, for its role as a target.
+  bool has_context() const { return plan.towers.front().has_context && !plan.protocol.ignores_context; }
+
   /// Whether queries need the features of the graph's own nodes, which its run must then keep.
   bool keeps_features() const {
     return towers.any(&EncoderTraits::reads_edges) || (plan.has_ranker && reads_features());
@@ -68,8 +72,13 @@ struct Model {
     return found;
   }
 
-  /// What a ranker knows, from the graph that these outputs were trained on. Both stay in use. Collective.
-  std::unique_ptr<PairFeaturizer> featurizer(const Comm& comm, const Dataset& dataset, View<const float> rows) const;
+  /// A copy of the whole graph to follow paths in. The dataset stays in use. Collective.
+  std::shared_ptr<const Paths> paths(const Comm& comm, const Dataset& dataset) const;
+
+  /// What a ranker knows, from the graph that these outputs were trained on, and its `paths` if they are at hand. All
+  /// stay in use. Collective.
+  std::unique_ptr<PairFeaturizer> featurizer(const Comm& comm, const Dataset& dataset, View<const float> rows,
+                                             std::shared_ptr<const Paths> known = {}) const;
 
   /// Centres the outputs on the mean over training nodes, where the similarity allows it. Collective.
   void centre_on(const Comm& comm, std::span<const Role> roles);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 #include "core/team.hpp"
+#include "sample/strata.hpp"
 
 namespace krein {
 namespace {
@@ -44,20 +45,18 @@ EdgeSampler::EdgeSampler(const Comm& comm, const SamplerSpec& spec, const Datase
   anchors_ = Cumulative(masses);
   if (!spec_.observes_weights) shares_ = running_shares(edges);
 
-  const Index batch = spec.batch;
-  const double draws_per_mass = static_cast<double>(batch) / comm.sum(anchors_.total());
-  const auto own_draws = static_cast<double>(Range{0, batch}.piece(comm.rank(), comm.size()).size());
+  const StratifiedDraws quotas(comm, spec.batch, anchors_.total());
   const Range owned = dataset.nodes.owned();
   for (int type = 0; type < dataset.nodes.types.count(); ++type) {
     const Range rows = (owned & dataset.nodes.of_type(type)) - owned.begin;
     const double mass = anchors_.start(rows.end) - anchors_.start(rows.begin);
     if (mass == 0) continue;
-    const Index draws = std::max<Index>(1, std::lround(own_draws * mass / anchors_.total()));
+    const auto [draws, weight] = quotas.of(mass);
     strata_.push_back({spec.seed,
                        owned.begin + rows.begin,
                        edges.offsets[rows.end] - edges.offsets[rows.begin],
                        draws,
-                       static_cast<float>(draws_per_mass * mass / static_cast<double>(draws)),
+                       weight,
                        {anchors_.start(rows.begin), anchors_.start(rows.end)},
                        negative_sampler_.stretch(dataset.nodes.types.partner(type)),
                        negative_sampler_.own_stretch(dataset.nodes.types.partner(type)),
@@ -140,15 +139,7 @@ void EdgeSampler::shape(const Plan& plan, Block& block) const {
   const Index edges = plan.items.size();
   const Index group = spec_.group;
   const Index negatives = spec_.negatives;
-  block.anchors.resize(edges);
-  block.others.resize(edges + plan.negatives.size());
-  for (Node i = 0; i < edges; ++i) {
-    block.observed.add(i, 1);
-    block.observed.end_row();
-  }
-  block.weights.assign(edges, plan.stratum.weight);
-  block.anchor_weights = block.weights;
-  block.partners = edges;
+  shape_pairs(block, edges, plan.negatives.size(), plan.stratum.weight);
   block.negatives = {.count = negatives,
                      .groups = divide_up(edges, group),
                      .members = group,

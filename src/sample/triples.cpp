@@ -6,6 +6,7 @@
 #include "core/footprint.hpp"
 #include "core/random.hpp"
 #include "formula/losses.hpp"
+#include "sample/strata.hpp"
 
 namespace krein {
 
@@ -26,13 +27,12 @@ TripleSampler::TripleSampler(const Comm& comm, const SamplerSpec& spec, const Da
   }
   std::erase_if(strata_, [](const Stratum& stratum) { return stratum.triples.empty(); });
 
-  const double draws_per_triple = real(spec.batch) / real(comm.sum(triples.entries()));
-  const auto own_draws = real(Range{0, spec.batch}.piece(comm.rank(), comm.size()).size());
+  const StratifiedDraws quotas(comm, spec.batch, real(triples.entries()));
   for (Index index = 0; index < std::ssize(strata_); ++index) {
     Stratum& stratum = strata_[index];
-    const auto count = real(std::ssize(stratum.triples));
-    stratum.draws = std::max<Index>(1, std::lround(own_draws * count / real(triples.entries())));
-    stratum.weight = static_cast<float>(draws_per_triple * count / real(stratum.draws));
+    const StratifiedDraws::Quota quota = quotas.of(real(std::ssize(stratum.triples)));
+    stratum.draws = quota.draws;
+    stratum.weight = quota.weight;
     for (const int type : stratum.types) stratum.length += negative_sampler_.stretch(type).length;
     if (spec.corrects_scores) share_heads(stratum);
     plan_groups(index);
@@ -93,16 +93,8 @@ void TripleSampler::draw_negatives(Index step, const Group& group) {
 
 void TripleSampler::shape(const Group& group, Block& block) const {
   const Index members = group.items.size();
-  block.anchors.resize(members);
+  shape_pairs(block, members, spec_.negatives, strata_[group.stratum].weight);
   block.relations.resize(members);
-  block.others.resize(members + spec_.negatives);
-  for (Node i = 0; i < members; ++i) {
-    block.observed.add(i, 1);
-    block.observed.end_row();
-  }
-  block.weights.assign(members, strata_[group.stratum].weight);
-  block.anchor_weights = block.weights;
-  block.partners = members;
   block.negatives = {.count = spec_.negatives, .groups = 1, .members = members, .first = members};
   block.own_negatives = group.heads;
 }

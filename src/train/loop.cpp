@@ -8,28 +8,28 @@ namespace krein {
 namespace {
 
 /// Five minutes, or as long as keeps saving to a hundredth of the time.
-double interval(const CheckpointSettings& settings, double last_save_seconds) {
-  return settings.seconds.is_set() ? *settings.seconds : std::max(300.0, 100 * last_save_seconds);
+double interval(const CheckpointSchedule& schedule, double last_save_seconds) {
+  return schedule.seconds.value_or(std::max(300.0, 100 * last_save_seconds));
 }
 
 }  // namespace
 
-double run_steps(const Settings& settings, Trainer& trainer, Journal& journal) {
+double run_steps(const Plan& plan, Trainer& trainer, Journal& journal) {
   const Progress& progress = trainer.progress();
-  ProgressDisplay display(settings, progress);
+  ProgressDisplay display(plan, progress);
   Stopwatch since_saved;
   double save_seconds = 0;
   double all_save_seconds = 0;
   while (!trainer.is_done()) {
     Votes& votes = trainer.votes();
-    votes = {since_saved.seconds() >= interval(settings.checkpoint, save_seconds), is_asked_to_stop()};
+    votes = {since_saved.seconds() >= interval(plan.checkpoints, save_seconds), is_asked_to_stop()};
     const std::optional<StepReport> report = trainer.advance();
     display.after_step();
     if (report) {
       display.show(*report);
       journal.log(*report);
     }
-    const bool is_due = settings.checkpoint.steps > 0 && progress.step % settings.checkpoint.steps == 0;
+    const bool is_due = plan.checkpoints.steps > 0 && progress.step % plan.checkpoints.steps == 0;
     if (!votes.stop && (trainer.is_done() || !(votes.save || is_due))) continue;
 
     since_saved.lap();

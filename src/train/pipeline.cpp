@@ -12,20 +12,20 @@
 #include "model/feature_encoder.hpp"
 #include "plan/compatibility.hpp"
 #include "plan/defaults.hpp"
+#include "plan/description.hpp"
 #include "plan/plan.hpp"
 #include "plan/relevance.hpp"
 #include "plan/solvers.hpp"
-#include "rank/lists.hpp"
-#include "rank/ranking.hpp"
 #include "run/warm_start.hpp"
 #include "sample/edges.hpp"
+#include "train/assessment.hpp"
 #include "train/diagnosis.hpp"
 #include "train/finite.hpp"
 #include "train/loop.hpp"
 #include "train/memory.hpp"
 #include "train/placing.hpp"
-#include "train/progress_display.hpp"
 #include "train/stop.hpp"
+#include "train/summary.hpp"
 
 namespace krein {
 namespace {
@@ -43,7 +43,7 @@ class TrainingRun {
     plan();
     if (journal_.is_complete(settings_)) return stored_outcome();
     scale_features();
-    times_["load"] = journal_.job_seconds();
+    summary_.times["load"] = journal_.job_seconds();
     try {
       settings_.takes_steps() ? take_steps() : solve();
       finish_model();
@@ -88,10 +88,8 @@ class TrainingRun {
     Outcome outcome{load_run(comm_, journal_.paths().folder)};
     outcome.history = journal_.history();
     const Json summary = Json::parse(journal_.stored()->record.summary);
-    warn(summary);
-    for (const char* role : {"train", "valid", "test"}) {
-      if (summary.contains(role)) outcome.metrics[role] = metrics_from(summary.at(role));
-    }
+    log_warning(summary);
+    outcome.metrics = metrics_by_role(summary);
     return outcome;
   }
 
@@ -124,7 +122,7 @@ class TrainingRun {
     const Stopwatch watch;
     solve::Solution solution = solve::by_method(comm_, solver_spec(settings_), dataset_);
     record_choices(solution.chosen, settings_);
-    times_["solve"] = watch.seconds();
+    summary_.times["solve"] = watch.seconds();
     journal_.begin(settings_, scaling_, nullptr);  // with what the solver chose
 
     Model& model = make_model();
@@ -133,7 +131,7 @@ class TrainingRun {
     model.exposure = Matrix<float>(model.outputs.rows, 0);
     if (solution.map.rows > 0)
       dynamic_cast<FeatureEncoder&>(*model.towers.all.front().encoder).adopt(std::move(solution.map));
-    if (!solution.stress.empty()) summary_["stress"] = solution.stress.back();
+    if (!solution.stress.empty()) summary_.row["stress"] = solution.stress.back();
     const RankingTask task =
         ranking_task(comm_, model.plan.protocol, dataset_, held_, Role::kValid, model.plan.validation.queries);
     if (!comm_.any(!task.queries.empty())) return;
@@ -163,34 +161,15 @@ class TrainingRun {
     }
     journal_.begin(settings_, scaling_, &trainer);
     unsaved_.emplace();
-    times_["checkpoint"] = run_steps(settings_, trainer, journal_);
+    summary_.times["checkpoint"] = run_steps(model.plan, trainer, journal_);
     journal_.secure(trainer);
 
-    summary_["step"] = trainer.progress().step;
-    summary_["selected_step"] = trainer.select();
+    summary_.row["step"] = trainer.progress().step;
+    summary_.row["selected_step"] = trainer.select();
     if (!trainer.progress().best.values.empty()) outcome_.metrics["valid"] = trainer.progress().best;
-    account_for(trainer.effort(), model.plan);
+    summary_.add_effort(comm_, trainer.effort(), model.plan);
+    paths_ = trainer.paths();
     journal_.save_last_state(trainer, model);
-  }
-
-  /// Times are means over the ranks.
-  void account_for(const Effort& effort, const Plan& plan) {
-    double stepping = 0;
-    for (const auto& [name, spent] : {std::pair{"sample", effort.sample},
-                                      {"compute", effort.compute},
-                                      {"communicate", effort.traffic.transfer_seconds},
-                                      {"wait", effort.traffic.wait_seconds}}) {
-      stepping += (times_[name] = comm_.sum(spent) / comm_.size()).get<double>();
-    }
-    times_["validate"] = effort.validate;
-    if (effort.steps == 0) return;
-    Index samples = 0;
-    for (const TowerSpec& tower : plan.towers) samples += tower.sampler.samples_per_step();
-    summary_["edges_per_second"] = real(effort.steps * samples) / stepping;
-    summary_["gflops"] = comm_.sum(effort.flops) / stepping / 1e9;
-    summary_["serial_share"] = comm_.sum(effort.serial.value()) / comm_.size();
-    summary_["ranks"] = comm_.size();
-    summary_["bytes_per_step"] = comm_.sum(effort.traffic.bytes_sent) / comm_.size() / effort.steps;
   }
 
   void finish_model() {
@@ -206,72 +185,34 @@ class TrainingRun {
     // Centring changes no score of a pair, but it would change those of triples, and the cosines that a ranker knows.
     if (!settings_.warm_start.freeze && !model.plan.has_ranker && !model.plan.is_typed())
       model.centre_on(comm_, dataset_.roles);
-    if (!model.similarity->learns_lambda) return;
-    const auto positive = std::ranges::count_if(model.similarity->lambda, [](float weight) { return weight > 0; });
-    const auto negative = std::ranges::count_if(model.similarity->lambda, [](float weight) { return weight < 0; });
-    summary_["signature"] = {{"positive", positive}, {"negative", negative}};
-    note("signature: {} positive and {} negative lambdas; negative ones link unlike nodes", positive, negative);
+    summary_.add_signature(*model.similarity);
   }
 
-  /// The test edges if there are any, and otherwise reconstruction, unless validation has said enough.
   void evaluate() {
     const Stopwatch watch;
-    const bool has_test = comm_.any(held_.test.entries() > 0);
-    if (*settings_.evaluate.queries > 0 && (has_test || !outcome_.metrics.contains("valid"))) {
-      RankingTask task = ranking_task(comm_, outcome_.model.plan.protocol, dataset_, held_,
-                                      has_test ? Role::kTest : Role::kTrain, *settings_.evaluate.queries);
-      task.itemizes = true;
-      outcome_.metrics[has_test ? "test" : "train"] = has_test && outcome_.model.plan.has_ranker
-                                                          ? measure_ranked(task)
-                                                          : measure(comm_, outcome_.model.embedding(), task);
-    }
-    if (settings_.loss.label_weight > 0) predict_labels();
-    for (const auto& [name, metrics] : outcome_.metrics) summary_[name] = to_json(metrics);
-    if (const std::string doubt = diagnose(comm_, outcome_.model, outcome_.metrics); !doubt.empty())
-      summary_["warning"] = doubt;
-    times_["evaluate"] = watch.seconds();
-  }
-
-  Metrics measure_ranked(const RankingTask& task) const {
     const Model& model = outcome_.model;
-    const std::unique_ptr<PairFeaturizer> featurizer = model.featurizer(comm_, dataset_, model.outputs);
-    Metrics metrics = model.ranker.is_fitted() ? Ranking(comm_, model.ranker, *featurizer, dataset_).measure(task)
-                                               : measure(comm_, model.embedding(), task);
-    metrics.values.merge(measure_counting(comm_, featurizer->paths(), dataset_.nodes.partition, task).values);
-    return metrics;
-  }
-
-  void predict_labels() {
-    const Predictions predictions = outcome_.model.predict(outcome_.model.outputs);
-    if (journal_.has_folder())
-      io::write_predictions(comm_, journal_.paths().predictions(), dataset_.nodes, predictions);
-    for (const auto& [role, name] :
-         {std::pair{Role::kTrain, "train"}, {Role::kValid, "valid"}, {Role::kTest, "test"}}) {
-      const LabelMetrics labels = measure_labels(comm_, predictions, dataset_, role);
-      if (labels.nodes == 0) continue;
-      Metrics& metrics = outcome_.metrics.try_emplace(name, Metrics{.queries = labels.nodes}).first->second;
-      metrics.values["accuracy"] = labels.accuracy;
-      if (predictions.multiple) metrics.values["micro_f1"] = labels.micro_f1;
+    assess_links(comm_, model, dataset_, held_, std::move(paths_), outcome_.metrics);
+    if (settings_.loss.label_weight > 0) {
+      const Predictions predictions = model.predict(model.outputs);
+      if (journal_.has_folder())
+        io::write_predictions(comm_, journal_.paths().predictions(), dataset_.nodes, predictions);
+      assess_labels(comm_, predictions, dataset_, outcome_.metrics);
     }
+    for (const auto& [name, metrics] : outcome_.metrics) summary_.row[name] = to_json(metrics);
+    if (const std::string doubt = diagnose(comm_, outcome_.model, outcome_.metrics); !doubt.empty())
+      summary_.row["warning"] = doubt;
+    summary_.times["evaluate"] = watch.seconds();
   }
 
   void save() {
     const Stopwatch watch;
     journal_.save_results(outcome_.model, dataset_, held_);
-    times_["save"] = watch.seconds();
-    times_["total"] = journal_.job_seconds();
-    summary_["time"] = times_;
-    journal_.finish(summary_);
-
-    std::string spent;
-    for (const auto& [name, value] : times_.items())
-      spent += fmt::format("{}{} {}", spent.empty() ? "" : ", ", name, format_seconds(value.get<double>()));
-    note("time: {}; {} sent a step by each rank", spent, format_bytes(summary_.value("bytes_per_step", 0.0)));
-    warn(summary_);
-  }
-
-  static void warn(const Json& summary) {
-    if (summary.contains("warning")) note("WARNING: {}", summary.at("warning").get<std::string>());
+    summary_.times["save"] = watch.seconds();
+    summary_.times["total"] = journal_.job_seconds();
+    summary_.row["time"] = summary_.times;
+    journal_.finish(summary_.row);
+    summary_.log_times();
+    log_warning(summary_.row);
   }
 
   const Comm& comm_;
@@ -284,8 +225,8 @@ class TrainingRun {
   std::optional<WarmStart> warm_start_;
   std::optional<UnsavedWork> unsaved_;
   Outcome outcome_;
-  Json summary_{{"final", true}};
-  Json times_;
+  std::shared_ptr<const Paths> paths_;  ///< from fitting the ranker, for the evaluation
+  Summary summary_;
 };
 
 }  // namespace

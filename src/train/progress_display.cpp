@@ -3,20 +3,18 @@
 #include <fmt/ranges.h>
 
 #include "core/log.hpp"
-#include "core/parallel.hpp"
-#include "graph/arcs.hpp"
-#include "plan/plan.hpp"
 
 namespace krein {
 
-ProgressDisplay::ProgressDisplay(const Settings& settings, const Progress& progress)
-    : settings_(settings), progress_(progress), first_step_(progress.step) {}
+ProgressDisplay::ProgressDisplay(const Plan& plan, const Progress& progress)
+    : plan_(plan), progress_(progress), first_step_(progress.step) {}
 
 std::string ProgressDisplay::pace() const {
+  const SamplerSpec& sampler = plan_.towers.front().sampler;
   const double steps_per_second = static_cast<double>(progress_.step - first_step_) / since_start_.seconds();
   return fmt::format("{} {}/s, {} left",
-                     format_count(static_cast<Index>(steps_per_second * static_cast<double>(*settings_.sample.batch))),
-                     settings_.walks() ? "walks" : "edges",
+                     format_count(static_cast<Index>(steps_per_second * static_cast<double>(sampler.batch))),
+                     sampler.walks() ? "walks" : "edges",
                      format_seconds(static_cast<double>(progress_.schedule.end - progress_.step) / steps_per_second));
 }
 
@@ -27,44 +25,13 @@ void ProgressDisplay::after_step() {
 }
 
 void ProgressDisplay::show(const StepReport& report) {
-  const std::string& metric = *settings_.validate.metric;
+  const std::string& metric = plan_.validation.metric;
   const std::string valid = !report.valid.values.contains(metric)
                                 ? ""
                                 : fmt::format("  valid {} {:.4g}{}", metric, report.valid.values.at(metric),
                                               report.valid.sampled ? " (sampled)" : "");
   note("step {} of {}  loss {:.4f}{}  {}", format_count(report.step), format_count(progress_.schedule.end), report.loss,
        valid, pace());
-}
-
-void describe_plan(const Comm& comm, const Settings& s, const Dataset& dataset, const HeldOut& held) {
-  const auto amount = [&](Role role, const SparseRows& edges) {
-    std::string count = format_count(comm.sum(edges.entries()) / (dataset.directed ? 1 : 2)) +
-                        (dataset.relations.any() ? " triples" : " edges");
-    if (*s.split.kind != "nodes") return count;
-    return fmt::format("{} nodes with {}", format_count(comm.sum<Index>(std::ranges::count(dataset.roles, role))),
-                       count);
-  };
-  if (*s.split.kind != "nodes" && !comm.any(held.valid.entries() + held.test.entries() > 0)) {
-    note("held out: nothing");
-  } else {
-    const std::string valid = amount(Role::kValid, held.valid);
-    const std::string test = amount(Role::kTest, held.test);
-    note("held out: {} for validation{}{}", valid, *s.split.rejoin ? ", until the cooldown" : "",
-         comm.any(held.test.entries() > 0) ? "; " + test + " for testing" : "");
-  }
-  if (!s.takes_steps()) return;
-  if (s.walks() && is_table(s.model)) {
-    const auto isolated = comm.sum<Index>(std::ranges::count(total_degrees(comm, dataset), 0.0));
-    if (isolated > 0) note("isolated: {} nodes, which learn only that they link to nothing", format_count(isolated));
-  }
-  note("model: {}{}, {} in {} dimensions{}{}, {} loss{}", *s.model.encoder,
-       s.model.hidden->empty() ? "" : fmt::format(" {}", *s.model.hidden), *s.model.similarity, *s.model.dim,
-       *s.model.context ? " with context vectors" : "",
-       s.model.relations.is_set() ? ", " + *s.model.relations + " relations" : "", *s.loss.kind,
-       s.model.ranker.is(true) ? ", and a ranker" : "");
-  note("training: up to {} steps of {} {} with {} negatives, rate {}{}, on {} x {} threads",
-       format_count(*s.train.steps), format_count(*s.sample.batch), s.walks() ? "walks" : "edges", *s.sample.negatives,
-       *s.train.rate, is_table(s.model) ? "" : ", " + *s.train.precision, comm.size(), thread_count());
 }
 
 }  // namespace krein

@@ -52,11 +52,13 @@ std::optional<StepReport> Trainer::advance() {
     rejoin();
   }
   const double rate = plan_.towers.front().encoder.rate * progress.schedule.rate_share(progress.step);
+  valid_.reset();
   take_step();
   if (progress.step % plan_.validation.every != 0 && !is_done()) return std::nullopt;
 
   synchronize();
   StepReport report{progress.step, progress.loss_sum / real(progress.loss_steps), rate, validate()};
+  valid_ = report.valid;
   progress.loss_sum = 0;
   progress.loss_steps = 0;
   if (report.valid.values.contains(plan_.validation.metric)) judge(report.valid);
@@ -168,12 +170,14 @@ void Trainer::calibrate() {
   if (!validates()) return;
   synchronize();
   const Timed timed(effort_.validate);
-  const Metrics fitted = fit_to_held_out(comm_, model_, dataset_, held_);
-  for (const auto& [name, value] : fitted.values) progress_.best.values[name] = value;
-  if (progress_.best_step == 0) progress_.best.queries = fitted.queries;
+  const Calibration fitted = fit_to_held_out(comm_, model_, dataset_, held_, valid_);
+  paths_ = fitted.paths;
+  for (const auto& [name, value] : fitted.metrics.values) progress_.best.values[name] = value;
+  if (progress_.best_step == 0) progress_.best.queries = fitted.metrics.queries;
 }
 
 void Trainer::rejoin() {
+  paths_.reset();
   krein::rejoin(dataset_, held_);
   task_ = task_.without_queries();
   progress_.has_rejoined = true;
@@ -187,6 +191,7 @@ void Trainer::copy_best(bool save) {
   for (size_t i = 0; i < best_weights_.size(); ++i) {
     save ? best_weights_[i].copy_from(weights[i].rows) : weights[i].rows.copy_from(best_weights_[i]);
   }
+  save ? best_valid_ = valid_ : valid_ = best_valid_;
   if (!save) weights_changed();
 }
 

@@ -76,6 +76,9 @@ class Trainer {
   const Progress& progress() const { return progress_; }
   Effort effort() const;
 
+  /// Those that the ranker was fitted with, unless the graph has changed since.
+  std::shared_ptr<const Paths> paths() const { return paths_; }
+
   /// To be called after writing to the model's weights.
   void weights_changed();
 
@@ -112,6 +115,9 @@ class Trainer {
   std::vector<std::unique_ptr<Backend>> backends_;  ///< one for each tower
   RankingTask task_;
   std::vector<Matrix<float>> best_weights_;  ///< one for each weight tensor, if they are kept
+  std::optional<Metrics> best_valid_;        ///< of those, if this job measured it
+  std::optional<Metrics> valid_;             ///< the same for the present weights
+  std::shared_ptr<const Paths> paths_;
   Progress progress_;
   Votes votes_;
   Exchange tally_;

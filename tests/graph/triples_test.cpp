@@ -1,3 +1,4 @@
+#include "graph/merge.hpp"
 #include "graph/split.hpp"
 #include "io/load.hpp"
 #include "io/lookup.hpp"
