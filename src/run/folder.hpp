@@ -7,7 +7,7 @@
 #include "run/lock.hpp"
 #include "run/manifest.hpp"
 
-// docs/runs.md describes the folder, and the order of writes that makes a kill at any moment harmless.
+// docs/runs.md describes the folder, and docs/storage.md the order of writes that makes a kill at any moment harmless.
 namespace krein {
 
 /// The names of a run's files.

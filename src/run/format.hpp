@@ -5,7 +5,7 @@
 
 namespace krein {
 
-// The number of the layout of checkpoints and models, which docs/runs.md describes, and the way from each older one.
+// The number of the layout of checkpoints and models, which docs/storage.md describes, and the way from each older one.
 
 void write_format(io::Hdf5Writer& file);
 

@@ -24,7 +24,7 @@ std::string random_bytes(Random& random, Index count) {
   return bytes;
 }
 
-/// As docs/runs.md defines it.
+/// As docs/storage.md defines it.
 io::Checksum plain_checksum(std::string_view bytes) {
   io::Checksum sum;
   for (size_t block = 0; block * kBlock < bytes.size(); ++block) {

@@ -118,7 +118,7 @@ def test_the_manual_s_way_to_check_a_file_agrees_with_the_manifest(tmp_path):
     pytest.importorskip("xxhash")
     model = train(tmp_path, "model.hidden=8192") / "model.h5"
     assert model.stat().st_size > 3 * 65536
-    manual = (Path(__file__).parents[2] / "docs/runs.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/storage.md").read_text()
     check = [sys.executable, "-c", re.findall(r"```python\n(import xxhash.*?)```", manual, re.DOTALL)[0]]
     assert subprocess.run(check, cwd=tmp_path, check=False).returncode == 0
     model.write_bytes(model.read_bytes()[:-1])
