@@ -5,17 +5,10 @@
 #include "comm/route.hpp"
 #include "core/parallel.hpp"
 #include "graph/dataset.hpp"
+#include "kernel/vector.hpp"
 
 // Rows of any nodes, from their owners. `own` always has those of this rank's nodes, and every call is collective.
 namespace krein {
-
-/// Of a long row only the start, since the processor follows by itself.
-template <class T>
-void prefetch_row(const T* row, Index width) {
-  constexpr Index kLine = 64;
-  const Index bytes = std::min<Index>(8 * kLine, width * Index{sizeof(T)});
-  for (Index at = 0; at < bytes; at += kLine) __builtin_prefetch(reinterpret_cast<const char*>(row) + at);
-}
 
 /// Copies `source_of(i)` to row i, on all threads. The sources are scattered, so each is asked for some rows ahead.
 template <class T, class SourceOf>
@@ -23,7 +16,8 @@ void gather_rows(const SourceOf& source_of, View<T> rows) {
   constexpr Index kAhead = 8;
   parallel_ranges(rows.rows, [&](Range some, int /*thread*/) {
     for (Index i = some.begin; i < some.end; ++i) {
-      if (i + kAhead < some.end) prefetch_row<T>(source_of(i + kAhead), rows.cols);
+      if constexpr (std::is_same_v<T, float>)
+        kernel::prefetch(source_of(std::min(i + kAhead, some.end - 1)), rows.cols);
       std::copy_n(source_of(i), rows.cols, rows.row(i).data());
     }
   });
