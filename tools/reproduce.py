@@ -17,7 +17,7 @@ EXPERIMENTS = ("webkb", "approximation", "dblp-coauthor", "wordnet-words")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds bench/webkb and the other graphs")
+    parser.add_argument("data", type=Path, help="the folder that `python -m bench.data` filled")
     parser.add_argument("--only", nargs="+", choices=EXPERIMENTS, default=EXPERIMENTS)
     parser.add_argument("--krein", type=Path, default=PROJECT / "build/release/krein")
     parser.add_argument("--work", type=Path, default=PROJECT / "build/reproduction")

@@ -201,7 +201,7 @@ QUERIES = [
     Case("one-query", "the neighbours of one node of com-dblp", (2, 0),
          (krein.one_query, "com-dblp", "com-dblp"), None, [at_most("seconds", 0.5)]),
     Case("start-up", "the karate club with no config", (1, 0),
-         (krein.timed, "as-published/dot/karate.dot", ""), None, [at_most("seconds", 0.5)]),
+         (krein.timed, "karate", ""), None, [at_most("seconds", 0.5)]),
 ]
 
 PYTHON = [

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+import networkx
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from bench.files import read_edges, read_graph, write_rows
+from bench.files import read_edges, read_graph, read_text, write_rows
 from bench.workbench import Workbench
 
-FULL_DBLP = "as-published/snap/dblp.csv.gz"
+FULL_DBLP = "whole com-dblp"
 
 
 def file(bench: Workbench, graph: str, pattern: str) -> Path:
@@ -19,10 +20,23 @@ def file(bench: Workbench, graph: str, pattern: str) -> Path:
 
 
 def edges(bench: Workbench, graph: str) -> Path:
-    """`graph` is a folder of bench/, or a file's path within the data folder."""
-    if "/" in graph:
-        return bench.data / graph
+    """`graph` is a folder of bench/, "whole" and such a folder, or "karate"."""
+    if graph == "karate":
+        return bench.once(karate)
+    if graph.startswith("whole "):
+        return bench.once(rejoined, graph.removeprefix("whole "))
     return file(bench, graph, "train.tsv.gz" if graph == "com-dblp" else "edges.tsv")
+
+
+def karate(bench: Workbench) -> Path:
+    return write_rows(bench.new_path("karate.tsv"), networkx.karate_club_graph().edges)
+
+
+def rejoined(bench: Workbench, graph: str) -> Path:
+    """The training edges and the test edges together."""
+    path = bench.new_path(f"{graph}.tsv")
+    path.write_text("".join(read_text(file(bench, graph, name)) for name in ("train.tsv.gz", "test.tsv")))
+    return path
 
 
 def with_features(bench: Workbench, graph: str) -> tuple[object, ...]:

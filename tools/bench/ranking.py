@@ -9,7 +9,7 @@ from bench import inputs, scorer
 from bench.files import both_ways, write_rows
 from bench.workbench import Figures, Workbench
 
-DATED_DBLP = "as-published/dblp/DBLP.edge"
+DATED_DBLP = "as-published/dblp/DBLP.edge"  # as bench.data downloads it for dblp-coauthor
 LAST_YEAR = 2015
 
 

@@ -1,0 +1,1 @@
+"""Builds the benchmark graphs from their publishers' files: python -m bench.data FOLDER [GRAPH]..."""
