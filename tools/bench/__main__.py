@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from bench.cases import CASES, Case
+from bench.provenance import provenance
 from bench.workbench import TOOLS, Failure, Figures, Workbench
 
 SIDES = ("krein", "peer")
@@ -21,11 +22,11 @@ def absolute(text: str) -> Path:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m bench", description="Times Krein beside its peers.")
-    parser.add_argument("data", nargs="?", type=absolute, help="the folder that holds bench/ and as-published/")
+    parser.add_argument("data", nargs="?", type=absolute, help="the folder that `python -m bench.data` filled")
     parser.add_argument("cases", nargs="*", help="names or patterns such as 'step-*' (default: all but the slow ones)")
     parser.add_argument("--list", action="store_true", help="list the cases and roughly how long each takes")
     parser.add_argument("--krein", type=absolute, default=TOOLS.parent / "build/release/krein", help="the program")
-    parser.add_argument("--out", type=absolute, help="a file to append a JSON line to for each case")
+    parser.add_argument("--out", type=absolute, help="a file to append to: a JSON line for each case")
     parser.add_argument("--only", choices=SIDES, help="run one side, and take the other's last figures from --out")
     parser.add_argument("--keep", action="store_true", help="keep the runs' files, which go under $TMPDIR")
     args = parser.parse_intermixed_args()
@@ -70,7 +71,7 @@ def run_case(bench: Workbench, case: Case, only: str | None, out: Path | None) -
         print(f"  {VERDICTS[target['met']]:<8}{target['name']}{value} (target {target['target']})", flush=True)
     if out:
         with out.open("a") as file:
-            print(json.dumps(row), file=file)
+            print(json.dumps(row | bench.once(provenance)), file=file)
     return not any(f"{side}_error" in row for side in SIDES)
 
 

@@ -9,10 +9,12 @@ dependencies:
   - scipy
   - scikit-learn
   - h5py
+  - matplotlib-base # for `krein report`, in the sweep
   - pandas
   - networkx
   - pyyaml
   - time
+  - git
   - pytorch-cpu
   - gensim
   - faiss-cpu

@@ -7,16 +7,19 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench.sweep import work
+from bench.provenance import provenance
+from bench.sweep import calls, defaults, work
 from bench.workbench import TOOLS, Failure, Workbench
 
-GRAPHS = ("karate", "enron", "rmat", "weighted", "star", "path")
+KINDS = (work.steps, work.solvers, work.commands, work.whole_runs, defaults.forms, calls.library, calls.python)
+GROUPS = "'steps MODEL', 'solve METHOD', 'default FORM', commands, whole, library, python"
+GRAPHS = ("karate", "enron", "rmat", "star", "path")
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser("python -m bench.sweep", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds as-published/")
-    parser.add_argument("work", nargs="*", default=["*"], help="patterns: 'steps*', 'solve*', commands, whole, library")
+    parser.add_argument("data", type=Path, help="the folder in which `python -m bench.data` built enron")
+    parser.add_argument("work", nargs="*", default=["*"], help=f"patterns of {GROUPS}")
     parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=GRAPHS)
     parser.add_argument("--ranks", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--krein", type=Path, default=TOOLS.parent / "build/release/krein", help="the program")
@@ -28,11 +31,12 @@ def main() -> None:
 
     columns = list(product(options.graphs, options.ranks))
     cells: dict[str, dict[tuple[str, int], str]] = {}
+    failures = 0
     with TemporaryDirectory(prefix="krein-sweep-") as scratch:
         bench = Workbench(options.data.resolve(), options.krein.resolve(), Path(scratch))
         if options.avx2:
             bench.wrapper = ["env", "ONEDNN_MAX_CPU_ISA=AVX2", f"LD_PRELOAD={bench.program.parent}/libkrein_avx2.so"]
-        for (graph, ranks), kind in product(columns, work.KINDS):
+        for (graph, ranks), kind in product(columns, KINDS):
             try:
                 for name, seconds, floor in kind(bench, graph, ranks, wanted):
                     cell = f"{seconds:.2g}" + (f" ({seconds / floor:.1f})" if floor else "")
@@ -40,11 +44,14 @@ def main() -> None:
                     print(graph, ranks, name, cell, file=sys.stderr, flush=True)
             except Failure as error:
                 print(graph, ranks, "failed:", error, file=sys.stderr)
+                failures += 1
+        print(*(f"{key}: {value}." for key, value in provenance(bench).items()), end="\n\n")
     print("| Seconds (times the floor) | " + " | ".join(f"{graph}, {ranks}" for graph, ranks in columns) + " |")
     print("|---" * (1 + len(columns)) + "|")
     for name, row in cells.items():
         print(f"| {name} | " + " | ".join(row.get(column, "") for column in columns) + " |")
+    return int(failures > 0)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,40 +1,81 @@
-"""The sweep's graphs and features. No default or config was chosen on any of them."""
+"""The sweep's graphs, in each form, and their features. No default or config was chosen on any of them."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 
 from bench import inputs
-from bench.files import read_edges, write_rows
+from bench.files import Array, write_rows
 from bench.workbench import Workbench
 
-ENRON = "as-published/snap/email-Enron.txt.gz"
+QUERIES = 2000
+NEW_LINKS = 5  # of each new node
+RELATIONS = 20
 LONG = 300_000  # the nodes of the star and the path
 # The width of a row of features, and how many of them are not zero.
 FEATURES = {"dense": (64, 64), "sparse": (2000, 30), "wide": (50_000_000, 10)}
 
 
 def edges(bench: Workbench, graph: str) -> Path:
-    if graph == "karate":
-        return bench.data / "as-published/dot/karate.dot"
     if graph == "rmat":
         return inputs.rmat(bench, 700_000, 2_000_000)
-    path = bench.new_path(f"{graph}.tsv")
     if graph in ("star", "path"):
-        return write_rows(path, ((node if graph == "path" else 0, node + 1) for node in range(LONG)))
-    pairs = np.unique(np.sort(read_edges(bench.data / ENRON)[1]), axis=0)
-    if graph == "weighted":
-        pairs = np.column_stack([pairs, np.random.default_rng(0).geometric(0.3, len(pairs))])
-    return write_rows(path, pairs.tolist())
+        rows = ((node if graph == "path" else 0, node + 1) for node in range(LONG))
+        return write_rows(bench.new_path(f"{graph}.tsv"), rows)
+    return inputs.edges(bench, "whole enron" if graph == "enron" else graph)
+
+
+def ends(bench: Workbench, graph: str) -> Array:
+    """(edges, 2) ids, which are whole numbers."""
+    return np.loadtxt(bench.once(edges, graph), int)
+
+
+def table(bench: Workbench, graph: str, form: str) -> Path:
+    """The graph's pairs, under a header that gives them a form, with random values in its other columns."""
+    source, target = bench.once(ends, graph).T
+    random, count = np.random.default_rng(0), len(source)
+    columns = {
+        "weights": {"source": source, "target": target, "weight": random.geometric(0.3, count)},
+        "times": {"source": source, "target": target, "year": random.integers(2000, 2020, count)},
+        "bipartite": {"user": source, "item": target},
+        "ratings": {"user": source, "item": target, "rating": random.integers(1, 6, count)},
+        "triples": {"head": source, "relation": np.minimum(random.geometric(0.2, count), RELATIONS), "tail": target},
+    }[form]
+    rows = np.column_stack(list(columns.values())).tolist()
+    return write_rows(bench.new_path(f"{form}.tsv"), [columns, *rows])
+
+
+def types(bench: Workbench, graph: str) -> Path:
+    return write_rows(bench.new_path("types.tsv"), ((name, f"t{int(name) % 3}") for name in bench.once(ids, graph)))
+
+
+def arguments(bench: Workbench, graph: str, form: str) -> tuple[object, ...]:
+    """`form` is one of `table`, "typed" for triples among nodes of three types, a kind of features, or nothing."""
+    if form == "typed":
+        return *arguments(bench, graph, "triples"), "--types", bench.once(types, graph)
+    if form in FEATURES:
+        return *arguments(bench, graph, ""), "--features", bench.once(features, graph, form)
+    return "--edges", bench.once(table, graph, form) if form else bench.once(edges, graph)
+
+
+def queries(bench: Workbench, graph: str) -> list[int]:
+    """Nodes of the first column, drawn evenly."""
+    sources = np.unique(bench.once(ends, graph)[:, 0])
+    return list(np.random.default_rng(0).permutation(sources)[:QUERIES].tolist())
+
+
+def newcomers(bench: Workbench, graph: str) -> Path:
+    """Edges from `QUERIES` new nodes to nodes of the second column."""
+    targets = np.random.default_rng(0).choice(bench.once(ends, graph)[:, 1], QUERIES * NEW_LINKS)
+    return write_rows(bench.new_path("new.tsv"), ((f"new{row % QUERIES}", node) for row, node in enumerate(targets)))
 
 
 def ids(bench: Workbench, graph: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"\d+", bench.once(edges, graph).read_text())))
+    return list(map(str, dict.fromkeys(bench.once(ends, graph).ravel().tolist())))
 
 
 def arcs(bench: Workbench, graph: str) -> int:
-    return 2 * bench.once(edges, graph).read_text().count("\n")
+    return 2 * len(bench.once(ends, graph))
 
 
 def features(bench: Workbench, graph: str, kind: str) -> Path:

@@ -61,6 +61,13 @@ void time_calls(const char* edges, const std::vector<std::string>& settings) {
   time("embed", 2 * nodes * kHidden * (kFeatures + dim), 0, [&] { return run.embed(graph.features); });
   time("score", 0, 8 * dim * static_cast<double>(pairs.size() * ranks), [&] { return run.score(pairs); });
   time("neighbors", 2 * kQueries * nodes * dim, 0, [&] { return run.neighbors(queries); });
+  krein::Vectors fresh = graph.features;
+  fresh.values.resize(queries.size() * kFeatures);
+  time("neighbors of new features", 2 * kQueries * (nodes * dim + kHidden * (kFeatures + dim)), 0,
+       [&] { return run.neighbors_of_features(fresh); });
+  // The second small search rounds the keys to bytes, which the later ones read.
+  for (int call = 0; call < 2; ++call) run.neighbors({ids[call]});
+  time("neighbors of one", 0, nodes * dim, [&] { return run.neighbors({ids[2]}); });
   if (rank == 0) std::cout << json << "}\n";
 }
 

@@ -1,12 +1,13 @@
-"""What the sweep times. Each function yields, for each piece of work, its name, its seconds and its floor."""
+"""Steps, solvers and commands. Each function yields, for each piece of work, its name, its seconds and its floor."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import h5py
 
 from bench.sweep import floors, graphs
+from bench.sweep.floors import RELATION_OPERATIONS
 from bench.workbench import Run, Workbench
 
 Timing = tuple[str, float, float | None]
@@ -14,46 +15,57 @@ Wanted = Callable[[str], bool]
 
 PLAIN = "split.kind=none evaluate.queries=0"
 BRIEF = f"{PLAIN} train.steps=100"
-SIMILARITIES = ("sips", "ipds", "wips", "cosine", "euclidean", "nsd", "poincare", "lorentz", "kl", "jeffreys")
-# A model is a kind of features, if it has any, and its settings.
+# A model is a form of the graph, as in `graphs.arguments`, and its settings.
 SHAPES = [("", "method=link"), ("", "method=deepwalk"), ("", "method=node2vec walk.p=4 walk.q=0.25")]
+RATINGS = "loss.kind=gaussian sample.negatives=0"
 MODELS = [
     *SHAPES,
     ("", "method=link data.directed=true model.context=true"),
     ("", "method=deepwalk walk.hierarchical=true"),
-    *(("", f"method=link model.dim={dim}") for dim in (2, 10, 100, 500)),
-    *(("", f"model.similarity={name}") for name in SIMILARITIES),
-    *(("", f"loss.kind={name}") for name in ("logistic", "poisson", "gaussian", "ranking")),
-    *((kind, f"model.encoder={name}") for kind in ("dense", "sparse") for name in ("linear", "mlp", "gcn")),
-    *(("dense", f"method=link model.dim={dim}") for dim in (2, 500)),
+    *(("", f"method=link model.dim={dim}") for dim in (2, 10, 500)),
+    # The other similarities take as long as one of these or as `ips`, and the other losses as this or the softmax.
+    *(("", f"model.similarity={name}") for name in ("wips", "poincare", "kl")),
+    ("", "loss.kind=logistic"),
+    *((form, "method=link") for form in ("weights", "times", "bipartite", "typed")),
+    ("ratings", RATINGS),
+    *(("triples", f"model.relations={name}") for name in RELATION_OPERATIONS),
+    *((form, f"model.encoder={name}") for form in ("dense", "sparse") for name in ("linear", "mlp", "gcn")),
+    ("sparse", "model.encoder=hybrid"),
     ("wide", "model.encoder=mlp"),
 ]
 FULL_SWEEP = ("karate", "enron", "rmat")
 
 
-def train(bench: Workbench, graph: str, kind: str, recipe: str, ranks: int) -> Run:
-    features = ("--features", bench.once(graphs.features, graph, kind)) if kind else ()
-    return bench.train(("--edges", bench.once(graphs.edges, graph), *features), recipe, ranks)
+def train(bench: Workbench, graph: str, form: str, recipe: str, ranks: int) -> Run:
+    return bench.train(graphs.arguments(bench, graph, form), recipe, ranks)
 
 
-def budget(bench: Workbench, graph: str, kind: str, recipe: str) -> str:
+def command(
+    bench: Workbench, name: str, *arguments: object, ranks: int, work: float | None, suffix: str = ""
+) -> Timing:
+    """A whole process, whose floor is its start, `work` seconds, and writing the file with `suffix` if it has one."""
+    out = bench.new_path(f"out{suffix}")
+    seconds = bench.krein(*arguments, *(["--out", out] if suffix else []), ranks=ranks).seconds
+    if work is None:
+        return name, seconds, None
+    return name, seconds, bench.once(floors.start_up, ranks) + work + floors.files(bench, written=[out] * bool(suffix))
+
+
+def budget(bench: Workbench, graph: str, form: str, recipe: str) -> str:
     """Some tenths of a second, whatever batch the graph gets: enough to hide the compiling of the first products."""
     if "gcn" in recipe:
         return "train.steps=6"
     if "walk" in recipe:
         return f"train.passes={(2e3 if 'hierarchical' in recipe else 2e4) / len(bench.once(graphs.ids, graph))}"
-    return f"train.passes={(1e5 if kind else 4e5) / bench.once(graphs.arcs, graph)}"
+    edges = 2e4 if "matrix" in recipe else 1e5 if form in graphs.FEATURES else 4e5
+    return f"train.passes={edges / bench.once(graphs.arcs, graph)}"
 
 
 def steps(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iterator[Timing]:
-    for kind, recipe in MODELS if graph in FULL_SWEEP else SHAPES:
-        if wanted(name := f"steps {recipe} {kind}".strip()):
-            yield (
-                name,
-                *floors.steps(
-                    bench, train(bench, graph, kind, f"{PLAIN} {budget(bench, graph, kind, recipe)} {recipe}", ranks)
-                ),
-            )
+    for form, recipe in MODELS if graph in FULL_SWEEP else SHAPES:
+        if wanted(name := f"steps {recipe} {form}".strip()):
+            run = train(bench, graph, form, f"{PLAIN} {budget(bench, graph, form, recipe)} {recipe}", ranks)
+            yield name, *floors.steps(bench, run)
 
 
 def solvers(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iterator[Timing]:
@@ -87,19 +99,15 @@ def commands(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iterat
     def scan(queries: int) -> float:
         return floors.operations(bench, 2 * 100 * nodes * min(nodes, queries))
 
-    def timed(name: str, *arguments: object, work: float, suffix: str = "") -> Timing:
-        out = bench.new_path(f"out{suffix}")
-        process = bench.krein(*arguments, *(["--out", out] if suffix else []), ranks=ranks)
-        return name, process.seconds, start + work + floors.files(bench, written=[out] * bool(suffix))
-
+    timed = partial(command, bench, ranks=ranks)
     stored = floors.files(bench, text, written=run.folder.glob("*.h5"))
     yield "train, less its steps", run.process.seconds - floors.steps(bench, run)[0], start + encoding + stored
     yield timed("inspect", "inspect", "--edges", edges, work=floors.files(bench, [edges]))
     yield timed("convert", "convert", "--edges", edges, work=floors.files(bench, [edges]), suffix=".h5")
     loading = floors.files(bench, read=[model])
-    for suffix in (".h5", ".mips", ".npy", ".vec"):
+    for suffix in (".h5", ".vec"):
         yield timed(f"export {suffix}", "export", run.folder, work=loading, suffix=suffix)
-    yield timed("evaluate", "evaluate", run.folder, "--queries", 2000, work=loading + scan(2000))
+    yield timed("evaluate", "evaluate", run.folder, "--queries", graphs.QUERIES, work=loading + scan(graphs.QUERIES))
     yield timed("neighbors of one", "neighbors", run.folder, node, work=loading)
     if nodes < graphs.LONG / 2:
         yield timed("neighbors of all", "neighbors", run.folder, "--all", work=loading + scan(nodes))
@@ -127,19 +135,3 @@ def whole_runs(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iter
     made = "dataset", "rmat", "--nodes", 700_000, "--edges", 2_000_000, "--out", bench.new_path("rmat.tsv")
     if graph == "rmat":
         yield "dataset rmat", bench.krein(*made, ranks=ranks).seconds, None
-
-
-def library(bench: Workbench, graph: str, ranks: int, wanted: Wanted) -> Iterator[Timing]:
-    """The calls of the C++ API, on what `commands` gives the program, but from memory to memory."""
-    if not wanted("library") or graph not in FULL_SWEEP[1:]:
-        return
-    timer = bench.program.with_name("krein_time_api")
-    process = bench.launch(
-        timer, bench.once(graphs.edges, graph), *f"{BRIEF} method=link model.dim=100".split(), ranks=ranks
-    )
-    for call, (seconds, operations, size) in json.loads(process.stdout).items():
-        floor = floors.operations(bench, operations) + floors.memory(bench, size)
-        yield f"library {call}", seconds, floor or None
-
-
-KINDS = (steps, solvers, commands, whole_runs, library)
