@@ -225,6 +225,9 @@ class GraphReader:
             if ids is None and attributes is None:
                 layout.id_column = id_column_of(table, self.edges.names)
                 ids = ids_of(table, layout.id_column)
+                # New nodes may bring as a column what is an index here.
+                if table.index is not None and table.index.name is not None:
+                    layout.id_column = str(table.index.name)
             columns = layout.columns = self.fit_columns(table, labels, kind)
             matrix, names = self.ranks.agree(lambda: _columns.transform(table, columns))
         side = kind if kind and self.is_bipartite else self.settings["data.feature_side"]

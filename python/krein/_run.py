@@ -185,6 +185,8 @@ class Run:
 
     def estimate(self, pairs: Any) -> NDArray[np.float32]:
         """The probability of each pair's edge, or its expected count, under the logistic or the Poisson loss."""
+        if self.settings["loss.kind"] == "gaussian":
+            raise Error("under the gaussian loss, score() itself estimates an edge's value")
         if not self._core.estimand:
             raise Error("the scores of this model only order pairs; train with the logistic or the poisson loss.kind")
         return self._score(pairs, "similarity", True)[1]

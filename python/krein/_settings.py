@@ -22,7 +22,8 @@ def short_names() -> dict[str, list[str]]:
     for key in keys:
         names.setdefault(key.rpartition(".")[2], []).append(key)
     main = {word: [key for key in found if key.startswith(MAIN_SECTIONS)] or found for word, found in names.items()}
-    return main | {key: [key] for key in keys}
+    kinds = {key.removesuffix(".kind"): [key] for key in keys if key.endswith(".kind")}
+    return kinds | main | {key: [key] for key in keys}
 
 
 def full_key(name: str) -> str:

@@ -223,6 +223,15 @@ def test_bad_input_is_an_exception_that_names_the_cause(message):
 def test_settings_are_checked_by_the_schema(edges):
     for settings in ({"dim": 3}, {"model__dim": 3}, {"model": {"dim": 3}}, {"settings": {"model.dim": np.int8(3)}}):
         assert krein.train(edges, steps=1, similarity="ips", **settings).vectors.shape == (NODES, 3)
+    rater = krein.train(edges, steps=1, loss="gaussian")
+    with pytest.raises(krein.Error, match="score"):
+        rater.estimate(edges)
     for settings, message in [({"dimm": 3}, "did you mean"), ({"dim": 0}, "model.dim"), ({"kind": "x"}, "loss.kind")]:
         with pytest.raises(krein.Error, match=message):
             krein.train(edges, **settings)
+
+
+def test_the_index_of_the_features_may_be_a_column_of_new_nodes(edges):
+    table = pd.DataFrame({"film": range(NODES), "genre": ["ab"[node % 2] for node in range(NODES)]})
+    run = krein.train(edges, table.set_index("film"), **QUICK)
+    assert list(run.embed(pd.DataFrame({"film": [901], "genre": ["a"]}), return_ids=True)[0]) == [901]
