@@ -106,7 +106,8 @@ std::string examples(const Comm& comm, const Strings& ids) {
 
 std::string explain_missing(std::string_view id, Node located) {
   if (located == kUnknownNode) return fmt::format("the graph has no node {}", quote(id));
-  return fmt::format("{} is both a source and a target; write source: or target: before it", quote(id));
+  return fmt::format("{} is both a source and a target; give `neighbors` a side, or write source: or target: before it",
+                     quote(id));
 }
 
 Buffer<Node> require_nodes(const Comm& comm, const Nodes& nodes, const Strings& ids, std::string_view origin,

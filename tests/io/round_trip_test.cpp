@@ -125,6 +125,15 @@ TEST_CASE("any graph in any dialect reads back, and as on one rank") {
   }
 }
 
+TEST_CASE("the files of a split are not read as the parts of one graph") {
+  const Scratch scratch;
+  scratch.write("train.txt", "1 2\n");
+  scratch.write("test.txt", "2 3\n");
+  Settings settings = settings_with({});
+  settings.data.edges = scratch.path();
+  CHECK_SAYS(failure_of([&] { io::load_dataset(world(), settings); }), "split.test_edges");
+}
+
 TEST_CASE("an error names its true line, far into a file or a part") {
   std::string text = "# edges\n";
   for (int line = 2; line <= 60000; ++line)

@@ -27,6 +27,15 @@ std::string list_parts(const Path& path) {
   }
   if (names.empty()) fail("the folder {} holds no parts to read", path.string());
   std::ranges::sort(names);
+  const auto has_part = [&](std::string_view name) {
+    return std::ranges::any_of(names, [&](const Path& part) { return part.filename().native().starts_with(name); });
+  };
+  if (has_part("train") && (has_part("valid") || has_part("test"))) {
+    fail(
+        "the folder {} holds a split, whose held-out files would be trained on as its parts; give the training file, "
+        "and the others as split.valid_edges and split.test_edges",
+        path.string());
+  }
   std::string list;
   for (const std::string& name : names) list += name + '\0';
   return list;
