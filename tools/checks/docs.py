@@ -2,6 +2,7 @@
 
 Each page's `sh` blocks run in order, in a new folder that holds the checkout's configs/ and launch/, and WordNet's
 mammals as edges.tsv, features.svm, labels.tsv and split.tsv, with a few more as new.svm and new_edges.tsv.
+A page whose first `python` block imports pandas is one program, which runs after them, with the `python3` on the PATH.
 Two comments, which readers do not see, steer this:
 
     <!-- not run: REASON -->    on the line before a block that needs a cluster, or that CI runs elsewhere
@@ -32,12 +33,18 @@ def commands(page: str) -> list[str]:
     return [block["shown"] or block["hidden"] for block in BLOCK.finditer(page) if not block["skipped"]]
 
 
+def program(page: str) -> str:
+    blocks = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    return "\n".join(blocks) if blocks and blocks[0].startswith("import pandas") else ""
+
+
 def passes(page: Path) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         for name in ("configs", "launch"):
             if (ROOT / name).exists():
                 shutil.copytree(ROOT / name, Path(folder, name))
-        script = "\n".join([INPUTS, *commands(page.read_text())])
+        Path(folder, "page.py").write_text(program(page.read_text()))
+        script = "\n".join([INPUTS, *commands(page.read_text()), "python3 page.py"])
         done = subprocess.run(
             ["timeout", "600", "bash", "-euxo", "pipefail", "-c", script],
             cwd=folder,
