@@ -46,4 +46,5 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
-set_tests_properties(cli/published_test PROPERTIES SKIP_REGULAR_EXPRESSION "no KREIN_DATA names")
+# All the tests of each of these files need the same data.
+set_tests_properties(cli/published_test cli/wordnet_test PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")

@@ -92,11 +92,8 @@ Call::Call(const Context& context, const GraphInput& graph, const Path& out) : C
 Dataset Call::load(Settings& chosen, io::EdgeCounts* counts) const {
   const auto* edges = std::get_if<EdgeArrays>(&graph_->edges);
   if (edges == nullptr && graph_->nodes.index() != 0) fail("the edges are in a file, so a list of nodes must be too");
-  if (edges == nullptr &&
-      (chosen.data.edges.empty() ||
-       graph_->features.index() + graph_->labels.index() + graph_->types.index() + graph_->features_of_types.size() ==
-           0))
-    return io::load_dataset(comm, chosen, counts);
+  if (edges == nullptr && chosen.data.edges.empty()) fail("no edges to read; pass --edges, or set data.edges");
+
   query::GraphViews arrays;
   if (edges != nullptr) {
     arrays.take(*edges);

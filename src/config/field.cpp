@@ -44,13 +44,13 @@ bool read(std::string_view text, const Allowed& allowed, Index& value) {
 }
 
 bool read(std::string_view text, const Allowed& /*allowed*/, bool& value) {
-  const std::string word = boost::to_lower_copy(std::string(text));
+  const std::string word = io::lower_case(text);
   value = word == "true" || word == "yes" || word == "on" || word == "1";
   return value || word == "false" || word == "no" || word == "off" || word == "0";
 }
 
 bool read(std::string_view text, const Allowed& allowed, std::string& value) {
-  value = allowed.names.empty() ? std::string(text) : boost::to_lower_copy(std::string(text));
+  value = allowed.names.empty() ? std::string(text) : io::lower_case(text);
   return allowed.names.empty() || std::ranges::find(allowed.names, value) != allowed.names.end();
 }
 

@@ -9,86 +9,16 @@
 #include "io/read/feature_file.hpp"
 
 namespace krein::io {
-namespace {
-
-constexpr std::string_view kFormat = "krein graph";
-constexpr Index kVersion = 2;
-
-/// As SciPy's CSR: the root's offsets start with the zero.
-void write_sparse(const Comm& comm, Hdf5Writer& file, const std::string& group, const SparseRows& rows,
-                  bool with_values) {
-  const Index before = comm.offsets(rows.entries())[comm.rank()];
-  Buffer<Index> offsets(rows.offsets.begin() + (comm.is_root() ? 0 : 1), rows.offsets.end());
-  for (Index& offset : offsets) offset += before;
-  file.write_list<Index>(group + "/offsets", offsets);
-  file.write_list<Node>(group + "/columns", rows.columns);
-  if (with_values) file.write_list<float>(group + "/values", rows.values);
-}
-
-void write_structure(const Comm& comm, Hdf5Writer& file, const Dataset& dataset) {
-  file.write_text("format", std::string(kFormat));
-  write_number(file, "version", kVersion);
-  file.write_strings("ids", dataset.nodes.ids);
-  write_node_types(file, dataset.nodes);
-  write_relations(file, dataset.relations);
-  if (dataset.relations.any()) write_sparse(comm, file, "triples", dataset.triples, true);
-  write_sparse(comm, file, "edges", dataset.edges, dataset.weighted);
-  write_number(file, "edges/directed", dataset.directed ? 1 : 0);
-  if (dataset.timed) file.write_list<float>("edges/ages", dataset.ages.values);
-  if (comm.any(dataset.first_ages.rows() > 0)) file.write_list<float>("edges/first_ages", dataset.first_ages.values);
-  const bool observations = comm.any(std::ranges::any_of(dataset.edges.values, [](float value) { return value <= 0; }));
-  write_number(file, "edges/signed", observations ? 1 : 0);
-  if (!dataset.labels.classes.empty()) {
-    write_sparse(comm, file, "labels", dataset.labels.of_node, false);
-    file.write_names("labels/classes", dataset.labels.classes);
-  }
-}
-
-void write_features(const Comm& comm, Hdf5Writer& file, const Dataset& dataset) {
-  if (dataset.features.is_sparse) {
-    write_sparse(comm, file, "sparse_features", dataset.features.sparse, true);
-    write_number(file, "sparse_features/dim", dataset.features.dim);
-  } else if (dataset.features.dim > 0) {
-    file.write_rows<float>("features", dataset.features.dense);
-  }
-  if (comm.any(!dataset.features.is_missing.empty()))
-    file.write_list<std::uint8_t>("missing_features", dataset.features.is_missing);
-  if (std::ssize(dataset.features.names) == dataset.features.dim && dataset.features.dim > 0)
-    file.write_names("feature_names", dataset.features.names);
-  write_blocks(file, "feature_blocks", dataset.features.blocks);
-}
-
-}  // namespace
-
-void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset) {
-  Hdf5Writer file(comm, path);
-  write_structure(comm, file, dataset);
-  write_features(comm, file, dataset);
-  file.commit();
-}
-
-Checksum write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset, const HeldOut& held,
-                          bool with_features) {
-  Hdf5Writer file(comm, path);
-  write_structure(comm, file, dataset);
-  if (with_features) write_features(comm, file, dataset);
-  write_sparse(comm, file, "valid_edges", held.valid, dataset.weighted || dataset.relations.any());
-  write_sparse(comm, file, "test_edges", held.test, dataset.weighted || dataset.relations.any());
-  if (dataset.timed) write_sparse(comm, file, "rejoined_ages", held.rejoined_ages, true);
-  file.write_list<std::uint8_t>("roles",
-                                {reinterpret_cast<const std::uint8_t*>(dataset.roles.data()), dataset.roles.size()});
-  return file.commit();
-}
 
 GraphFile::GraphFile(const Comm& comm, const Path& path) : comm_(comm) {
   comm.agree([&] {
     file_ = std::make_unique<Hdf5Reader>(path);
-    if (!file_->has("format") || file_->read_text("format") != kFormat) {
+    if (!file_->has("format") || file_->read_text("format") != kGraphFormat) {
       fail("{} is an HDF5 file, but not a graph that `krein convert` wrote", path.string());
     }
     const Index version = read_number(*file_, "version");
-    if (version < 1 || version > kVersion)
-      fail("{} has format version {}, and this Krein reads up to {}", path.string(), version, kVersion);
+    if (version < 1 || version > kGraphVersion)
+      fail("{} has format version {}, and this Krein reads up to {}", path.string(), version, kGraphVersion);
     require_plausible(*file_, "ids");
     nodes_ = file_->rows("ids");
     if (nodes_ > kMaxNodes) refuse("its count of nodes is out of range");
@@ -176,21 +106,30 @@ Partition GraphFile::balanced() const {
   return {std::move(starts), comm_.rank()};
 }
 
-Dataset GraphFile::read_graph() const {
-  Dataset dataset{.nodes = {balanced(), {}, types_},
+/// With their ages and triples. Not collective.
+Dataset GraphFile::read_edges(Nodes nodes) const {
+  const Range owned = nodes.owned();
+  Dataset dataset{.nodes = std::move(nodes),
                   .directed = directed_,
                   .weighted = file_->has("edges/values"),
                   .relations = relations_,
                   .timed = has_times()};
-  const Range owned = dataset.nodes.owned();
+  dataset.edges = read_sparse("edges", owned, nodes_);
+  dataset.ages = read_ages("edges/ages", owned, dataset.edges);
+  if (has_relations()) dataset.triples = read_links("triples", owned);
+  return dataset;
+}
+
+Dataset GraphFile::read_graph() const {
+  const Partition partition = balanced();
+  const Range owned = partition.owned();
+  Dataset dataset;
   comm_.agree([&] {
-    const Strings& ids = dataset.nodes.ids = file_->read_strings("ids", owned);
-    const SparseRows& edges = dataset.edges = read_sparse("edges", owned, nodes_);
-    dataset.ages = read_ages("edges/ages", owned, edges);
+    dataset = read_edges({partition, file_->read_strings("ids", owned), types_});
+    const SparseRows& edges = dataset.edges;
     dataset.first_ages = read_ages(file_->has("edges/first_ages") ? "edges/first_ages" : "edges/ages", owned, edges);
     check_ids(dataset.nodes);
     if (has_relations()) {
-      dataset.triples = read_links("triples", owned);
       const SparseRows pairs = flatten(dataset.triples, owned.begin);
       if (pairs.offsets != edges.offsets || pairs.columns != edges.columns)
         refuse("/edges are not the pairs that /triples join");
@@ -201,7 +140,7 @@ Dataset GraphFile::read_graph() const {
       const Range allowed = dataset.nodes.opposite(node);
       if (std::ranges::binary_search(neighbours, node) ||
           (!neighbours.empty() && !(allowed.contains(neighbours.front()) && allowed.contains(neighbours.back())))) {
-        refuse(fmt::format("{} is linked to itself or to its own side", quote(ids[row])));
+        refuse(fmt::format("{} is linked to itself or to its own side", quote(dataset.nodes.ids[row])));
       }
     }
     if (!observations_ && std::ranges::any_of(edges.values, [](float value) { return value <= 0; })) {
@@ -270,18 +209,12 @@ Labels GraphFile::read_labels(Range rows) const {
 }
 
 std::pair<Dataset, HeldOut> GraphFile::read_split(const Nodes& nodes) const {
-  Dataset dataset{.nodes = nodes,
-                  .directed = directed_,
-                  .weighted = file_->has("edges/values"),
-                  .relations = relations_,
-                  .timed = has_times()};
+  Dataset dataset;
   HeldOut held;
   comm_.agree([&] {
     if (nodes.total() != nodes_) refuse(fmt::format("it has {} nodes, and the model {}", nodes_, nodes.total()));
-    dataset.edges = read_sparse("edges", nodes.owned(), nodes_);
-    if (has_relations()) dataset.triples = read_links("triples", nodes.owned());
+    dataset = read_edges(nodes);
     held = {read_links("valid_edges", nodes.owned()), read_links("test_edges", nodes.owned())};
-    dataset.ages = read_ages("edges/ages", nodes.owned(), dataset.edges);
     if (dataset.timed) held.rejoined_ages = read_sparse("rejoined_ages", nodes.owned(), nodes_);
     for (const std::uint8_t role : file_->read_list<std::uint8_t>("roles", nodes.owned())) {
       dataset.roles.push_back(Role{role});

@@ -6,8 +6,11 @@
 #include "io/hdf5.hpp"
 #include "io/typed_file.hpp"
 
-// The HDF5 file of `krein convert`; docs/input.md has its layout. Every call but the accessors is collective.
+// The HDF5 file of `krein convert`; docs/formats.md has its layout. Every call but the accessors is collective.
 namespace krein::io {
+
+inline constexpr std::string_view kGraphFormat = "krein graph";
+inline constexpr Index kGraphVersion = 2;
 
 /// All of the dataset but its roles.
 void write_graph_file(const Comm& comm, const Path& path, const Dataset& dataset);
@@ -47,6 +50,7 @@ class GraphFile {
 
  private:
   SparseRows read_sparse(const std::string& group, Range rows, Index columns, bool are_triples = false) const;
+  Dataset read_edges(Nodes nodes) const;
   SparseRows read_links(const std::string& group, Range rows) const;
   void check_ids(const Nodes& nodes) const;
   SparseRows read_ages(const std::string& name, Range rows, const SparseRows& edges) const;

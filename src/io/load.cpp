@@ -5,7 +5,7 @@
 
 #include "core/log.hpp"
 
-#include "graph/reshape.hpp"
+#include "graph/ancestors.hpp"
 #include "io/graph_file.hpp"
 #include "io/read/annotations.hpp"
 #include "io/read/builder.hpp"
@@ -31,18 +31,6 @@ Index drop_unknown(CooBlock& block) {
   return dropped;
 }
 
-/// For features that have names but are no table, whose reader would have matched them.
-void order_by_name(const Input& input, const std::vector<std::string>& names, Features& features) {
-  if (names.empty() || features.names.empty() || features.names == names) return;
-  if (!std::ranges::is_permutation(features.names, names)) {
-    fail("{} has {}, but the model has {}", input.name(), columns_in_words(features.names, features.dim),
-         columns_in_words(names, std::ssize(names)));
-  }
-  std::vector<Index> places;
-  for (const std::string& name : features.names) places.push_back(*find_named(names, name));
-  features = rearranged(features, features.dim, false, [&](Index column) { return places[column]; });
-}
-
 void require_one_standard_input(const Settings& settings) {
   const DataSettings& data = settings.data;
   const std::vector<Path> paths{data.edges,
@@ -56,65 +44,100 @@ void require_one_standard_input(const Settings& settings) {
   if (std::ranges::count(paths, Path("-")) > 1) fail("only one file can come from standard input");
 }
 
-/// `features` is read if `data.features` is not set.
-Dataset assemble_graph(Input& input, Input* features, Settings& settings, EdgeCounts& counts) {
-  GraphBuilder builder(input, settings);
-  read_edges(builder.edges());
-  if (features != nullptr && settings.data.features.empty()) read_hdf5_features(builder.features(*features));
-  return builder.build(counts);
-}
-
-/// A file of `krein convert` is taken as it is, unless other files or the settings change its graph.
-Dataset load_stored(Input& input, Settings& settings, EdgeCounts& counts) {
-  const Comm& comm = input.comm();
+/// Lets a converted file settle what the settings leave open. Returns whether its graph can be taken as it is.
+bool settle_for_stored(const GraphFile& file, const Input& input, Settings& settings) {
   DataSettings& data = settings.data;
-  const GraphFile file(comm, data.edges);
-
   if (file.is_bipartite() || !data.bipartite.is_set()) data.bipartite = file.is_bipartite();
-  const bool keeps_relations = !data.relation.is("none") || !file.has_relations();
-  const bool has_lists = !settings.split.valid_edges.empty() || !settings.split.test_edges.empty();
   if (data.relation.is_set() && !data.relation.is("none") && !file.has_relations())
     fail("data.relation is {}, but {} has no relations", quote(*data.relation), input.name());
   data.directed.otherwise((file.is_directed() || data.ancestors) && !*data.bipartite);
-  const bool same_types =
-      data.types.empty() && keeps_relations && !(file.has_relations() && (has_lists || data.ancestors));
-  const bool same_edges = same_types && *data.directed == file.is_directed() &&
-                          *data.bipartite == file.is_bipartite() && !data.weighted.is_set() &&
-                          (fits_observations(settings) || !file.has_observations()) &&
+
+  const bool has_lists = !settings.split.valid_edges.empty() || !settings.split.test_edges.empty();
+  const bool same_triples = !file.has_relations() || !(data.relation.is("none") || has_lists || data.ancestors);
+  const bool same_edges = *data.directed == file.is_directed() && *data.bipartite == file.is_bipartite() &&
+                          !data.weighted.is_set() && (fits_observations(settings) || !file.has_observations()) &&
                           (data.time.empty() || (data.time != "none" && file.has_times()));
-  Dataset dataset;
-  if (same_edges && data.features.empty() && data.nodes.empty() && data.feature_columns.empty()) {
-    dataset = file.read_graph();
-    if (file.has_features()) dataset.features = file.read_features(dataset.nodes.owned());
-    counts.listed = counts.kept = comm.sum(dataset.edges.entries()) / (dataset.directed ? 1 : 2);
-    if (dataset.relations.any()) {
-      count_triples(comm, dataset.nodes, dataset.relations, dataset.triples, counts);
-      counts.listed = counts.triples;
-      log_triples(input, "HDF5", dataset.nodes, dataset.relations, counts);
-    } else {
-      log_edges(input, "HDF5", dataset.nodes, dataset.edges, dataset.directed, counts);
-    }
-    if (dataset.features.dim > 0) note("Features: {} in a row", format_count(dataset.features.dim));
+  const bool same_nodes = data.types.empty() && data.nodes.empty() && data.features.empty();
+  return same_triples && same_edges && same_nodes && data.feature_columns.empty();
+}
+
+Dataset read_stored(const GraphFile& file, const Input& input, EdgeCounts& counts) {
+  const Comm& comm = input.comm();
+  Dataset dataset = file.read_graph();
+  if (file.has_features()) dataset.features = file.read_features(dataset.nodes.owned());
+  counts.listed = counts.kept = comm.sum(dataset.edges.entries()) / (dataset.directed ? 1 : 2);
+  if (dataset.relations.any()) {
+    count_triples(comm, dataset.nodes, dataset.relations, dataset.triples, counts);
+    counts.listed = counts.triples;
+    log_triples(input, "HDF5", dataset.nodes, dataset.relations, counts);
   } else {
-    dataset = assemble_graph(input, file.has_features() ? &input : nullptr, settings, counts);
+    log_edges(input, "HDF5", dataset.nodes, dataset.edges, dataset.directed, counts);
   }
-  if (data.labels.empty() && file.has_labels()) dataset.labels = load_labels(comm, data.edges, data, dataset.nodes);
+  if (dataset.features.dim > 0) note("Features: {} in a row", format_count(dataset.features.dim));
+  return dataset;
+}
+
+void load_split(const Comm& comm, const Settings& settings, Dataset& dataset) {
+  const SplitSettings& split = settings.split;
+  dataset.roles.assign(dataset.nodes.owned().size(), Role::kTrain);
+  if (!split.file.empty()) dataset.roles = load_roles(comm, split.file, settings.data, dataset.nodes);
+  const auto listed = [&](const Path& path) {
+    if (path.empty()) return SparseRows();
+    SparseRows edges = load_edges(comm, path, settings, dataset.nodes, UnknownIds::kDropEdge);
+    if (comm.sum(edges.entries()) == 0) fail("{} has no edge between two nodes of the graph", display_name(path));
+    return edges;
+  };
+  if (!dataset.relations.any()) dataset.listed = {listed(split.valid_edges), listed(split.test_edges)};
+}
+
+/// The nodes, the edges, the features and the labels. A converted file brings those that nothing else gives.
+Dataset load_graph(const Comm& comm, GraphArrays& arrays, Settings& settings, EdgeCounts& counts) {
+  const DataSettings& data = settings.data;
+  const ArrayParts in_memory = parts_in(comm, arrays, data);
+  const FileOrArrays edges = data.edges.empty() ? FileOrArrays(arrays, "the graph") : data.edges;
+  const FileOrArrays features = in_memory.features ? FileOrArrays(arrays, "the features") : data.features;
+  Input input = open(comm, edges);
+  std::optional<GraphFile> stored;
+  if (is_hdf5(input)) stored.emplace(comm, data.edges);
+
+  Dataset dataset;
+  if (stored && settle_for_stored(*stored, input, settings) && !in_memory.features && !in_memory.types) {
+    dataset = read_stored(*stored, input, counts);
+  } else {
+    GraphBuilder builder(input, features, settings);
+    read_edges(edges, builder.edges());
+    if (in_memory.types) add_types(arrays, builder.edges());
+    if (stored && stored->has_features() && features.empty()) read_hdf5_features(builder.features(input));
+    dataset = builder.build(counts);
+  }
+  if (in_memory.labels) {
+    dataset.labels = labels_of(comm, arrays, data, dataset.nodes);
+  } else if (!data.labels.empty() || (stored && stored->has_labels())) {
+    dataset.labels = load_labels(comm, data.labels.empty() ? data.edges : data.labels, data, dataset.nodes);
+  }
   return dataset;
 }
 
 }  // namespace
 
-Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts) {
-  const DataSettings& data = settings.data;
-  if (data.edges.empty()) fail("no edges to read; pass --edges, or set data.edges");
+Dataset load_dataset(const Comm& comm, GraphArrays arrays, Settings& settings, EdgeCounts* counts) {
   require_one_standard_input(settings);
   EdgeCounts own_counts;
-  Input input(comm, data.edges);
-  Dataset dataset =
-      is_hdf5(input) ? load_stored(input, settings, own_counts) : assemble_graph(input, nullptr, settings, own_counts);
-  complete(comm, settings, dataset, own_counts);
+  Dataset dataset = load_graph(comm, arrays, settings, own_counts);
+  if (settings.data.ancestors) {
+    if (dataset.timed) fail("data.ancestors makes edges that have no time, so data.time does not apply");
+    link_to_ancestors(comm, dataset);
+    own_counts.kept = comm.sum(dataset.edges.entries());
+    note("  {} edges once each node is linked to all its ancestors", format_count(own_counts.kept));
+  }
+  load_split(comm, settings, dataset);
+  release_memory();
   if (counts != nullptr) *counts = own_counts;
   return dataset;
+}
+
+Dataset load_dataset(const Comm& comm, Settings& settings, EdgeCounts* counts) {
+  return load_dataset(comm, {}, settings, counts);
 }
 
 FeaturedNodes load_features(const Comm& comm, const FileOrArrays& given, const DataSettings& data, Index dim,
@@ -126,9 +149,9 @@ FeaturedNodes load_features(const Comm& comm, const FileOrArrays& given, const D
   read_features(given, file);
   file.finish();
   Dictionary dictionary(comm);
-  add_nodes(dictionary, file, GraphSide::kSource);
+  file.add_nodes(dictionary, GraphSide::kSource);
   FeaturedNodes result{dictionary.number()};
-  result.features = place_as_trained(file, result.nodes, sparse);
+  result.features = file.place_as_trained(result.nodes, sparse);
   return result;
 }
 
@@ -144,21 +167,10 @@ FeaturedNodes load_typed_features(const Comm& comm, const FileOrArrays& given, c
   return result;
 }
 
-Features place_as_trained(FeatureFile& file, const Nodes& nodes, bool sparse) {
-  const Index dim = file.expected_dim;
-  if (file.dim != dim && !file.open_ended)
-    fail("{} has {} features in a row, but the model was trained on {}", file.input.name(), file.dim, dim);
-  Features features = file.place(nodes);
-  if (!file.selected) order_by_name(file.input, file.expected_names, features);
-  const Index cut = file.input.comm().sum(reshape(features, dim, sparse));
-  if (cut > 0) note("  {} values dropped whose indices are beyond the model's {} features", format_count(cut), dim);
-  return features;
-}
-
 Nodes unite_nodes(const Comm& comm, const Nodes& first, const Nodes& second) {
   Dictionary dictionary(comm);
-  add_nodes(dictionary, first.ids, GraphSide::kSource);
-  add_nodes(dictionary, second.ids, GraphSide::kSource);
+  dictionary.add(first.ids);
+  dictionary.add(second.ids);
   return dictionary.number();
 }
 
@@ -173,7 +185,7 @@ SparseRows load_edges(const Comm& comm, const FileOrArrays& given, const Setting
   EdgeFile file{input, data, dictionary, fits_observations(settings), true};
   read_edges(given, file);
   const Strings strangers = dictionary.match(nodes);
-  redeem(file);
+  file.redeem_ends();
   Index dropped = 0;
   for (CooBlock& block : file.blocks) dropped += drop_unknown(block);
   dropped = comm.sum(dropped);
@@ -183,7 +195,7 @@ SparseRows load_edges(const Comm& comm, const FileOrArrays& given, const Setting
     fail("{} edges of {} have ids that the graph lacks, such as {}", format_count(dropped), input.name(), theirs);
   }
   const bool directed = file.wants_directed();
-  Assembly assembly = assembly_of(file, nodes, directed);
+  Assembly assembly = file.take_assembly(nodes, directed);
   SparseRows edges = assembly.build(nodes.partition);
   log_edges(input, file.description, nodes, edges, directed, assembly.counts());
   if (dropped > 0) note("  {} dropped with ids that the graph lacks: {}", format_count(dropped), theirs);

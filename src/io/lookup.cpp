@@ -3,7 +3,7 @@
 #include "comm/route.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
-#include "io/read/input.hpp"
+#include "io/quoting.hpp"
 
 namespace krein::io {
 namespace {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "graph/partition.hpp"
+#include "io/quoting.hpp"
 #include "io/shared_file.hpp"
 
 namespace krein::io {
@@ -29,12 +30,5 @@ class RowFile {
  private:
   SharedFile file_;
 };
-
-/// The text as a cell of a tab-separated row, quoted as in CSV where a reader could take it for anything else. A
-/// formula gets an apostrophe before it, which keeps it text in a spreadsheet, and which Krein's readers take off.
-std::string as_cell(std::string_view text);
-
-/// With control characters spelled out as `\x1b`, but for those to `keep`, so that it stays text on a terminal.
-std::string printable(std::string_view text, std::string_view keep = "\t\n");
 
 }  // namespace krein::io

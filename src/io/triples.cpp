@@ -1,7 +1,7 @@
 #include "io/triples.hpp"
 
-#include "io/read/builder.hpp"
 #include "io/read/edge_columns.hpp"
+#include "io/read/in_memory.hpp"
 #include "io/read/triples.hpp"
 
 namespace krein::io {
@@ -47,10 +47,10 @@ ListedTriples load_triples(const Comm& comm, const FileOrArrays& given, const Se
   read_edges(given, file);
   ListedTriples listed{.with_unknown_id = std::vector<Index>(relations.names.size()),
                        .unknown_ids = examples(comm, ids.match(nodes))};
-  redeem(file);
+  file.redeem_ends();
   if (has_column) {
     listed.unknown_relations = examples(comm, names.match(as_nodes(comm, relations.names)));
-    redeem_relations(file);
+    file.redeem_relations();
   } else {
     relate_by_types(file, nodes.types, relations);
   }

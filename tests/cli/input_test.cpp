@@ -59,45 +59,5 @@ TEST_CASE("an R-MAT graph depends on its seed, and has skewed degrees") {
   CHECK(krein({"dataset", "rmat", "--nodes", "1.5", "--edges", "9", "--out", scratch / "d"}).status == 1);
 }
 
-TEST_CASE("WordNet's mammals have their published counts") {
-  if (!std::filesystem::exists("/usr/share/wordnet/data.noun")) {
-    MESSAGE("skipped: wordnet-base is not installed");
-    return;
-  }
-  const Scratch scratch;
-  const Arguments make{"dataset", "wordnet", "--root", "mammal.n.01", "--out", scratch.path()};
-  krein_ok(make);
-  const nlohmann::json facts = inspect(
-      {"--edges", scratch / "edges.tsv", "--features", scratch / "features.svm", "--labels", scratch / "labels.tsv"});
-  CHECK(facts["nodes"] == 1182);
-  CHECK(facts["edges"] == 6542);
-  CHECK(facts["features"] == std::ranges::count(content(scratch / "vocabulary.txt"), '\n'));
-  CHECK(contains(content(scratch / "edges.tsv"), "\ndog.n.01\tcanine.n.02\n"));
-  CHECK(contains(content(scratch / "labels.tsv"), "\ndog.n.01\tnoun.animal\n"));
-  scratch.write("labels.tsv", "mine");
-  CHECK(krein(make).status == 1);
-  CHECK(content(scratch / "labels.tsv") == "mine");
-}
-
-TEST_CASE("WordNet's relations come with the parts of speech as types") {
-  if (!std::filesystem::exists("/usr/share/wordnet/data.verb")) {
-    MESSAGE("skipped: wordnet-base is not installed");
-    return;
-  }
-  const Scratch scratch;
-  krein_ok({"dataset", "wordnet", "--relations", "--out", scratch.path()});
-  const Arguments graph{"--edges", scratch / "edges.tsv", "--features", scratch / "features.svm",
-                        "--types", scratch / "types.tsv"};
-  const nlohmann::json facts = inspect(graph);
-  // wnstats(7WN)
-  CHECK(facts["types"] == nlohmann::json::parse(R"([{"name": "noun", "nodes": 82115}, {"name": "verb", "nodes": 13767},
-      {"name": "adverb", "nodes": 3621}, {"name": "adjective", "nodes": 18156}])"));
-  CHECK(facts["relations"].size() == 18);
-  const std::string edges = content(scratch / "edges.tsv");
-  CHECK(contains(edges, "\ndog.n.01\thypernym\tcanine.n.02\n"));
-  CHECK(contains(edges, "\nsnore.v.01\tentailment\tsleep.v.01\n"));
-  CHECK(contains(edges, "\ngood.a.01\tantonym\tbad.a.01\n"));
-}
-
 }  // namespace
 }  // namespace krein::test

@@ -8,7 +8,7 @@ namespace {
 TEST_CASE("published files load to their counts") {
   const char* folder = std::getenv("KREIN_DATA");
   if (folder == nullptr) {
-    MESSAGE("no KREIN_DATA names a folder of real graphs");  // for which CTest reports a skip
+    MESSAGE("skipped: no KREIN_DATA names a folder of real graphs");
     return;
   }
   const Path data = folder;

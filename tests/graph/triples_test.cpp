@@ -2,7 +2,7 @@
 #include "graph/split.hpp"
 #include "io/load.hpp"
 #include "io/lookup.hpp"
-#include "support/typed.hpp"
+#include "support/triple_lines.hpp"
 
 namespace krein::test {
 namespace {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "graph/fingerprint.hpp"
+#include "io/graph_file.hpp"
 #include "support/inputs.hpp"
 
 namespace krein::test {
@@ -52,6 +53,27 @@ TEST_CASE("arrays give the dataset that files of the same content give") {
   CHECK(rows_text(built.nodes, built.ages) ==
         "5:|7:x*20,-3*30,|x:7*20,|-3:7*30,9223372036854775807*10,|9223372036854775807:-3*10,|18446744073709551615:|");
   CHECK(world().sum<Index>(std::ranges::count(built.features.is_missing, 1)) == 3);
+}
+
+TEST_CASE("arrays replace only their own part of a converted file") {
+  const Scratch scratch;
+  const Dataset whole = load({edges_file("user item\nann x\nbob x\nbob y\n"),
+                              features_file("x 1\ny 2\n"),
+                              {"data.labels", "l", "id label\nx old\ny old\n"}});
+  io::write_graph_file(world(), scratch / "graph.h5", whole);
+  const std::vector<std::string> file{"data.edges=" + (scratch / "graph.h5").string()};
+  const std::vector<std::string_view> ids{"x", "y"};
+
+  const Dataset labelled = from_arrays({.label_ids = mine(ids), .labels = mine(ids)}, file);
+  CHECK(labelled.nodes.bipartite());
+  CHECK(features_text(labelled) == features_text(whole));
+  CHECK(labelled.labels.classes == std::vector<std::string>{"x", "y"});
+
+  const std::vector<float> cells{3, 4};
+  const View<const float> rows(mine(cells).data(), std::ssize(mine(cells)), 1);
+  const Dataset featured = from_arrays({.features = {1, false, Matrix<float>(rows)}, .feature_ids = mine(ids)}, file);
+  CHECK_SAYS(features_text(featured), "x:0=3,|y:0=4,|");
+  CHECK(featured.labels.classes == whole.labels.classes);
 }
 
 TEST_CASE("arrays that do not fit together are refused on all ranks") {

@@ -5,7 +5,7 @@
 #include "io/arrays.hpp"
 #include "io/graph_file.hpp"
 #include "io/lookup.hpp"
-#include "support/typed.hpp"
+#include "support/triple_lines.hpp"
 
 namespace krein::test {
 namespace {

@@ -6,7 +6,7 @@
 #include "io/load.hpp"
 #include "io/scaling_file.hpp"
 #include "io/typed_paths.hpp"
-#include "support/typed.hpp"
+#include "support/triple_lines.hpp"
 
 namespace krein::test {
 namespace {

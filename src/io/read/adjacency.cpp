@@ -15,7 +15,7 @@ void read_rows(EdgeFile& file, const TextTable& table, Index skipped) {
       for (Index i = 1 + skipped; i < row.size() && row[i] != "#"; ++i) {
         if (row[i].starts_with('{')) row.refuse("found the attributes {}, expected an id", quote(row[i]));
         file.add_edge<std::string_view>(batch, source, row.id(i));
-        if (file.has_relations) batch.relations.add(row.id(1), GraphSide::kSource);
+        if (file.has_relations) batch.relations.add(row.id(1));
       }
     }
   });
@@ -30,8 +30,6 @@ std::pair<std::string_view, std::string_view> cut_before(std::string_view line, 
 std::pair<std::string_view, std::string_view> node_and_count(std::string_view line) {
   return cut_before(line, line.find_last_not_of("0123456789") + 1);
 }
-
-}  // namespace
 
 bool is_adjacency_list(const Input& input) {
   std::string_view head = input.head();
@@ -48,7 +46,7 @@ void read_adjacency_list(EdgeFile& file) {
 void read_sif(EdgeFile& file) {
   TableKind kind{file.data.header, file.data.delimiter, "", true, true};
   kind.header.otherwise(false);
-  kind.delimiter.otherwise(file.input.head().find('\t') != std::string_view::npos ? "tab" : "space");
+  kind.delimiter.otherwise(file.input.head().find('\t') != kNotFound ? "tab" : "space");
   file.has_relations = file.needs_relations();
   if (file.has_relations && !file.is_secondary && !file.data.relation.is("2"))
     fail("data.relation is {}, but SIF has its relations in column 2", quote(*file.data.relation));
@@ -61,7 +59,7 @@ bool is_multiline_adjacency_list(const Input& input) {
   for (std::string_view head = input.head(); !head.empty();) {
     const std::string_view line = trimmed(take_line(head));
     if (line.empty() || line.starts_with('#')) continue;
-    if (!count.empty() && count != "0") return line.ends_with('}') && line.find('{') != std::string_view::npos;
+    if (!count.empty() && count != "0") return line.ends_with('}') && line.find('{') != kNotFound;
     count = node_and_count(line).second;
     if (count.empty()) break;
   }
@@ -69,16 +67,15 @@ bool is_multiline_adjacency_list(const Input& input) {
 }
 
 void read_multiline_adjacency_list(EdgeFile& file) {
-  read_document(file, "multi-line adjacency lists", [](std::string_view text, Document& document) {
+  read_document(file, "multi-line adjacency lists", [](Document& document) {
     std::string_view source;
     Index awaited = 0;
-    for (const char* const start = text.data(); !text.empty();) {
-      const std::string_view line = trimmed(take_line(text));
-      if (line.empty() || line.starts_with('#')) continue;
-      const auto [id, rest] = awaited == 0 ? node_and_count(line) : cut_before(line, line.find('{'));
+    while (const std::optional<std::string_view> line = document.next_line()) {
+      if (line->starts_with('#')) continue;
+      const auto [id, rest] = awaited == 0 ? node_and_count(*line) : cut_before(*line, line->find('{'));
       if (id.empty())
-        document.refuse(line.data() - start, awaited == 0 ? "expected a node and its degree"
-                                                          : "expected a neighbour and its attributes in braces");
+        document.refuse(awaited == 0 ? "expected a node and its degree"
+                                     : "expected a neighbour and its attributes in braces");
       if (awaited == 0) {
         document.add_node(source = id);
         awaited = to_whole_number(rest).value_or(kMaxNodes);
@@ -95,19 +92,17 @@ void read_multiline_adjacency_list(EdgeFile& file) {
 
 /// igraph's LGL: `# node`, and then a row for each neighbour, with or without a weight.
 void read_lgl(EdgeFile& file) {
-  read_document(file, "LGL", [](std::string_view text, Document& document) {
+  read_document(file, "LGL", [](Document& document) {
     std::string_view source;
     Fields words;
-    for (const char* const start = text.data(); !text.empty();) {
-      const std::string_view line = trimmed(take_line(text));
-      words.split(line.substr(line.starts_with('#') ? 1 : 0), kBlanks, Grouping::kNone);
+    while (const std::optional<std::string_view> line = document.next_line()) {
+      words.split(line->substr(line->starts_with('#') ? 1 : 0), kBlanks, Grouping::kNone);
       if (words.size() == 0) continue;
-      if (line.starts_with('#')) {
+      if (line->starts_with('#')) {
         document.add_node(source = words[0]);
         continue;
       }
-      if (source.empty() || words.size() > 2)
-        document.refuse(line.data() - start, "expected `# node`, or a neighbour and its weight");
+      if (source.empty() || words.size() > 2) document.refuse("expected `# node`, or a neighbour and its weight");
       const Index edge = document.add_edge(source, words[0], false);
       if (words.size() == 2) document.describe_edge(edge, "weight", words[1]);
     }
@@ -127,5 +122,14 @@ bool is_lgl(const Input& input) {
   }
   return marked.size() > 1 && std::ranges::find_first_of(marked, neighbours) != marked.end();
 }
+
+}  // namespace
+
+extern const EdgeFormat kAdjacencyLists{
+    "adjacency", read_adjacency_list, is_adjacency_list, {".adjlist", ".adj"}, kRowSettings};
+extern const EdgeFormat kSif{"sif", read_sif, nullptr, {".sif"}, kRowSettings};
+extern const EdgeFormat kMultilineLists{
+    "multiline", read_multiline_adjacency_list, is_multiline_adjacency_list, {}, "data.weight data.time "};
+extern const EdgeFormat kLgl{"lgl", read_lgl, is_lgl, {".lgl"}};
 
 }  // namespace krein::io

@@ -85,24 +85,24 @@ void LabelList::add(std::span<const Node> nodes, const Strings& classes) {
   CooBlock& entries = blocks_.emplace_back();
   for (Index i = 0; i < std::ssize(nodes); ++i) {
     if (nodes[i] == kUnknownNode) continue;
-    names.add(classes[i], GraphSide::kSource);
+    names.add(classes[i]);
     entries.ends.insert(entries.ends.end(), {nodes[i], 0});
   }
-  tickets_.push_back(classes_.tickets(names));
+  entries.relations = classes_.tickets(names);
 }
 
 Labels LabelList::build(const Nodes& nodes) {
   const Nodes names = classes_.number();
-  classes_.redeem(std::vector<std::span<Node>>(tickets_.begin(), tickets_.end()));
-  for (size_t block = 0; block < blocks_.size(); ++block) {
-    for (size_t i = 0; i < tickets_[block].size(); ++i) blocks_[block].ends[(2 * i) + 1] = tickets_[block][i];
+  classes_.redeem(blocks_, &CooBlock::relations);
+  for (CooBlock& block : blocks_) {
+    for (Index i = 0; i < block.size(); ++i) block.ends[(2 * i) + 1] = block.relations[i];
   }
   return {gather_ids(comm_, names),
           Assembly(comm_, std::move(blocks_), nodes.total(), names.total(), {}).build(nodes.partition)};
 }
 
 Buffer<Role> load_roles(const Comm& comm, const Path& path, const DataSettings& data, const Nodes& nodes) {
-  struct Cast {
+  struct RoleRow {
     Node node;
     Role role;
     Place place;
@@ -115,25 +115,25 @@ Buffer<Role> load_roles(const Comm& comm, const Path& path, const DataSettings& 
   std::vector<bool> listed(roles.size());
   const std::string dropped = read_annotations(
       input, table, columns, nodes, GraphSide::kEither, "", [&](const CellColumns& rows, const Buffer<Node>& found) {
-        std::vector<Cast> casts;
+        std::vector<RoleRow> role_rows;
         comm.agree([&] {
           for (Index i = 0; i < std::ssize(found); ++i) {
             const std::optional<Role> role = role_named(rows.cells[1][i]);
             if (!role)
               fail("{}: found {}, expected train, valid or test", input.where(rows.places[i]), quote(rows.cells[1][i]));
-            if (found[i] != kUnknownNode) casts.push_back({found[i], *role, rows.places[i]});
+            if (found[i] != kUnknownNode) role_rows.push_back({found[i], *role, rows.places[i]});
           }
         });
-        const Buffer<Cast> arrivals =
-            scatter(comm, casts, [&](const Cast& cast) { return nodes.partition.owner(cast.node); });
+        const Buffer<RoleRow> arrivals =
+            scatter(comm, role_rows, [&](const RoleRow& listing) { return nodes.partition.owner(listing.node); });
         comm.agree([&] {
-          for (const Cast& cast : arrivals) {
-            const Index row = cast.node - nodes.owned().begin;
-            if (listed[row] && roles[row] != cast.role) {
-              fail("{}: {} is already in another part of the split", input.where(cast.place), quote(nodes.ids[row]));
+          for (const RoleRow& listing : arrivals) {
+            const Index row = listing.node - nodes.owned().begin;
+            if (listed[row] && roles[row] != listing.role) {
+              fail("{}: {} is already in another part of the split", input.where(listing.place), quote(nodes.ids[row]));
             }
             listed[row] = true;
-            roles[row] = cast.role;
+            roles[row] = listing.role;
           }
         });
       });

@@ -40,8 +40,7 @@ class LabelList {
  private:
   Comm comm_;
   Dictionary classes_;
-  std::vector<CooBlock> blocks_;
-  std::vector<Buffer<Node>> tickets_;
+  std::vector<CooBlock> blocks_;  ///< the classes' tickets wait in `relations`
 };
 
 /// Calls `visit(rows, their nodes)` for each round, with `kUnknownNode` for ids that the graph lacks. Returns words for

@@ -79,11 +79,16 @@ class Freed {
 
 void release_memory() { malloc_trim(0); }
 
+Index count_entries(const Comm& comm, std::span<const CooBlock> blocks) {
+  Index count = 0;
+  for (const CooBlock& block : blocks) count += block.size();
+  return comm.sum(count);
+}
+
 Assembly::Assembly(Comm comm, std::vector<CooBlock> blocks, Index rows, Index columns, MergeRules rules,
                    Index arcs_in_wave)
     : comm_(std::move(comm)), blocks_(std::move(blocks)), rows_(rows), columns_(columns), rules_(rules) {
-  for (const CooBlock& block : blocks_) counts_.listed += block.size();
-  counts_.listed = comm_.sum(counts_.listed);
+  counts_.listed = count_entries(comm_, blocks_);
   const Index arcs = counts_.listed * (rules.mirror ? 2 : 1) / comm_.size();
   waves_ = static_cast<int>(std::clamp<Index>(arcs / arcs_in_wave, 1, kMaxWaves));
   const Index wanted = std::clamp<Index>(arcs / kArcsInBucket, 64, kMaxBucketsOfRank * waves_) * comm_.size();

@@ -18,6 +18,9 @@ struct CooBlock {
   Index size() const { return std::ssize(ends) / 2; }
 };
 
+/// Over all ranks. Collective.
+Index count_entries(const Comm& comm, std::span<const CooBlock> blocks);
+
 /// What becomes of entries that meet. Without weights they are one entry. With weights, those listed in one direction
 /// add up, and the two directions of a mirrored entry are averaged.
 struct MergeRules {

@@ -4,11 +4,8 @@
 #include <cmath>
 
 #include "core/log.hpp"
-#include "graph/ancestors.hpp"
 #include "graph/repartition.hpp"
 #include "io/lists.hpp"
-#include "io/read/annotations.hpp"
-#include "io/read/formats.hpp"
 
 namespace krein::io {
 namespace {
@@ -16,9 +13,15 @@ namespace {
 void add_listed_nodes(const Comm& comm, Dictionary& dictionary, const DataSettings& data, bool bipartite) {
   Index count = 0;
   read_node_list(comm, data.nodes, data, [&](const Strings& ids) {
-    if (bipartite) require_sides(comm, ids, display_name(data.nodes));
+    comm.agree([&] {
+      for (Index i = 0; bipartite && i < ids.size(); ++i) {
+        if (std::string_view id = ids[i]; strip_side(id) != GraphSide::kEither) continue;
+        fail("{}: {} has no side; in a bipartite graph write source: or target: before it", display_name(data.nodes),
+             quote(ids[i]));
+      }
+    });
     count += ids.size();
-    add_nodes(dictionary, ids, bipartite ? GraphSide::kEither : GraphSide::kSource);
+    dictionary.add(ids, bipartite ? GraphSide::kEither : GraphSide::kSource);
   });
   count = comm.sum(count);
   if (count == 0) fail("{} has no ids", display_name(data.nodes));
@@ -40,58 +43,7 @@ void refuse_shifted_rows(const FeatureFile& file, const Dataset& dataset) {
        {fmt::format("data.first_row={}", first), "that is right"}});
 }
 
-void load_split(const Comm& comm, const Settings& settings, Dataset& dataset) {
-  const SplitSettings& split = settings.split;
-  dataset.roles.assign(dataset.nodes.owned().size(), Role::kTrain);
-  if (!split.file.empty()) dataset.roles = load_roles(comm, split.file, settings.data, dataset.nodes);
-  const auto listed = [&](const Path& path) {
-    if (path.empty()) return SparseRows();
-    SparseRows edges = load_edges(comm, path, settings, dataset.nodes, UnknownIds::kDropEdge);
-    if (comm.sum(edges.entries()) == 0) fail("{} has no edge between two nodes of the graph", display_name(path));
-    return edges;
-  };
-  if (!dataset.relations.any()) dataset.listed = {listed(split.valid_edges), listed(split.test_edges)};
-}
-
 }  // namespace
-
-void add_nodes(Dictionary& dictionary, const Strings& ids, GraphSide side) {
-  IdBatch batch;
-  for (Index i = 0; i < ids.size(); ++i) {
-    std::string_view id = ids[i];
-    const GraphSide its_side = side == GraphSide::kEither ? strip_side(id) : side;
-    if (its_side != GraphSide::kEither) batch.add(id, its_side);
-  }
-  dictionary.tickets(batch);
-}
-
-void add_nodes(Dictionary& dictionary, FeatureFile& file, GraphSide side) {
-  file.blocks.resize(file.input.comm().max(std::ssize(file.blocks)));
-  for (const FeatureBlock& block : file.blocks) add_nodes(dictionary, block.ids, side);
-}
-
-void require_sides(const Comm& comm, const Strings& ids, std::string_view origin) {
-  comm.agree([&] {
-    for (Index i = 0; i < ids.size(); ++i) {
-      if (std::string_view id = ids[i]; strip_side(id) == GraphSide::kEither)
-        fail("{}: {} has no side; in a bipartite graph write source: or target: before it", origin, quote(id));
-    }
-  });
-}
-
-void redeem(EdgeFile& file) {
-  std::vector<std::span<Node>> lists(file.blocks.size());
-  std::ranges::transform(file.blocks, lists.begin(), [](CooBlock& block) { return std::span(block.ends); });
-  file.dictionary.redeem(lists);
-}
-
-Assembly assembly_of(EdgeFile& file, const Nodes& nodes, bool directed) {
-  return {file.input.comm(),
-          std::move(file.blocks),
-          nodes.total(),
-          nodes.total(),
-          {!directed, true, file.signed_weights, file.data.count_repeats}};
-}
 
 void log_edges(const Input& input, std::string_view description, const Nodes& nodes, const SparseRows& edges,
                bool directed, const EdgeCounts& counts) {
@@ -118,7 +70,7 @@ void log_edges(const Input& input, std::string_view description, const Nodes& no
   if (!changes.empty()) note("  {} listed{}", format_count(counts.listed), changes);
 }
 
-GraphBuilder::GraphBuilder(Input& edge_input, Settings& settings)
+GraphBuilder::GraphBuilder(Input& edge_input, FileOrArrays features, Settings& settings)
     : comm_(edge_input.comm()),
       data_(settings.data),
       split_(settings.split),
@@ -126,22 +78,20 @@ GraphBuilder::GraphBuilder(Input& edge_input, Settings& settings)
       relation_names_(comm_),
       edges_{edge_input,  data_,
              dictionary_, fits_observations(settings),
-             false,       data_.relation.is("none") ? nullptr : &relation_names_} {
+             false,       data_.relation.is("none") ? nullptr : &relation_names_},
+      given_features_(std::move(features)) {
   if (data_.bipartite.is(true) && data_.directed.is(true))
     fail("data.bipartite and data.directed are both true, but the edges of a bipartite graph have no direction");
   if (data_.ancestors && !edges_.bipartite) data_.directed.otherwise(true);
   if (data_.count_repeats && edges_.signed_weights)
     fail("data.count_repeats adds repeats up, but loss.kind=gaussian averages them");
   // Opened first, so that a wrong path is noticed before the edges have been read.
-  take_features(by_type(data_.features));
-  if (!data_.features.empty() && !typed_features_) feature_input_.emplace(comm_, data_.features);
+  if (std::vector<FeaturesOfType> of_types = by_type(given_features_); !of_types.empty()) {
+    typed_features_.emplace(comm_, std::move(of_types), data_);
+  } else if (!given_features_.empty()) {
+    feature_input_.emplace(open(comm_, given_features_));
+  }
 }
-
-void GraphBuilder::take_features(std::vector<FeaturesOfType> of_types) {
-  if (!of_types.empty()) typed_features_.emplace(comm_, std::move(of_types), data_);
-}
-
-FeatureFile& GraphBuilder::features(Input& input) { return features_.emplace(FeatureFile{input, data_}); }
 
 Dataset GraphBuilder::build(EdgeCounts& counts) {
   const std::string& name = edges_.input.name();
@@ -152,12 +102,12 @@ Dataset GraphBuilder::build(EdgeCounts& counts) {
   data_.directed.otherwise(edges_.says_directed && !bipartite);
   if (!bipartite && (data_.feature_side.is_set() || data_.label_side.is_set()))
     fail("data.feature_side and data.label_side name a side, but the graph has one only; set data.bipartite=true");
-  if (feature_input_) read_features(features(*feature_input_));
+  if (feature_input_) read_features(given_features_, features(*feature_input_));
   if (features_) {
     features_->finish();
     if (features_->dim == 0) fail("{} has no features", features_->input.name());
     if (features_->side == GraphSide::kEither) features_->side = side_named(data_.feature_side);
-    add_nodes(dictionary_, *features_, bipartite ? features_->side : GraphSide::kSource);
+    features_->add_nodes(dictionary_, bipartite ? features_->side : GraphSide::kSource);
   }
   if (typed_features_) {
     typed_features_->read(dictionary_, bipartite, edges_.has_types_in_ids);
@@ -177,8 +127,8 @@ Dataset GraphBuilder::build(EdgeCounts& counts) {
 
 Dataset GraphBuilder::build_plain(EdgeCounts& counts) {
   Dataset dataset{.nodes = dictionary_.number(), .directed = *data_.directed, .timed = edges_.timed};
-  redeem(edges_);
-  Assembly assembly = assembly_of(edges_, dataset.nodes, dataset.directed);
+  edges_.redeem_ends();
+  Assembly assembly = edges_.take_assembly(dataset.nodes, dataset.directed);
   const Partition partition = assembly.balanced();
   Repartition(comm_, dataset.nodes.partition, partition).apply_ragged(dataset.nodes.ids);
   dataset.nodes.partition = partition;
@@ -191,19 +141,6 @@ Dataset GraphBuilder::build_plain(EdgeCounts& counts) {
   counts = assembly.counts();
   log_edges(edges_.input, edges_.description, dataset.nodes, edges, dataset.directed, counts);
   return dataset;
-}
-
-void complete(const Comm& comm, const Settings& settings, Dataset& dataset, EdgeCounts& counts) {
-  const DataSettings& data = settings.data;
-  if (data.ancestors) {
-    if (dataset.timed) fail("data.ancestors makes edges that have no time, so data.time does not apply");
-    link_to_ancestors(comm, dataset);
-    counts.kept = comm.sum(dataset.edges.entries());
-    note("  {} edges once each node is linked to all its ancestors", format_count(counts.kept));
-  }
-  if (!data.labels.empty()) dataset.labels = load_labels(comm, data.labels, data, dataset.nodes);
-  load_split(comm, settings, dataset);
-  release_memory();
 }
 
 }  // namespace krein::io

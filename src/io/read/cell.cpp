@@ -10,8 +10,6 @@
 namespace krein::io {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 template <class T>
 std::optional<T> parsed(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
@@ -27,14 +25,15 @@ std::optional<Index> to_whole_number(std::string_view text) { return parsed<Inde
 
 std::optional<double> to_comma_number(std::string_view text) {
   const size_t comma = text.find(',');
-  if (comma == kNone || comma + 1 == text.size() || !is_digit(text[comma + 1])) return std::nullopt;
+  if (comma == kNotFound || comma + 1 == text.size() || !is_digit(text[comma + 1])) return std::nullopt;
   return to_number(std::string(text).replace(comma, 1, "."));
 }
 
 std::optional<double> to_grouped_number(std::string_view text, char separator) {
   const size_t first = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
   size_t at = text.find_first_not_of("0123456789", first);
-  if (at == kNone || at == first || at > first + 3 || text[first] == '0' || text[at] != separator) return std::nullopt;
+  if (at == kNotFound || at == first || at > first + 3 || text[first] == '0' || text[at] != separator)
+    return std::nullopt;
   std::string plain(text.substr(0, at));
   for (; at < text.size() && text[at] == separator; at += 4) {
     if (at + 4 > text.size() || !is_digits(text.substr(at + 1, 3))) return std::nullopt;
@@ -54,7 +53,7 @@ bool is_numeric(std::string_view text) {
 }
 
 std::optional<Index> to_respelled_whole(std::string_view text) {
-  if (text.find_first_of(".eE") == kNone) return std::nullopt;
+  if (text.find_first_of(".eE") == kNotFound) return std::nullopt;
   const std::optional<double> value = to_number(text);
   if (!value || *value != std::floor(*value) || std::abs(*value) > 0x1p53) return std::nullopt;
   return static_cast<Index>(*value);
@@ -73,13 +72,14 @@ bool is_no_number(std::string_view text) {
 bool is_formula(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of("' \t\r\n"), text.size()));
   if (text.size() < 2 || to_number(text)) return false;
-  return text[0] == '=' || (std::string_view("+-@").find(text[0]) != kNone && text.find_first_of("(|!+*", 1) != kNone);
+  return text[0] == '=' ||
+         (std::string_view("+-@").find(text[0]) != kNotFound && text.find_first_of("(|!+*", 1) != kNotFound);
 }
 
 std::optional<double> to_days(std::string_view text) {
   // Takes a separator, if one of these is next, and the number after it.
   const auto take = [&](std::string_view separators, size_t digits, int most) -> std::optional<int> {
-    if (text.size() <= digits || separators.find(text[0]) == kNone || !is_digit(text[1])) return std::nullopt;
+    if (text.size() <= digits || separators.find(text[0]) == kNotFound || !is_digit(text[1])) return std::nullopt;
     const std::optional<int> value = parsed<int>(text.substr(1, digits));
     if (!value || *value > most) return std::nullopt;
     text.remove_prefix(1 + digits);

@@ -10,9 +10,14 @@
 // What the text of one cell can mean.
 namespace krein::io {
 
+inline constexpr size_t kNotFound = std::string_view::npos;
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 inline bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 inline bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
+
+inline bool is_valid_id(std::string_view text) { return !text.empty() && text.find('\0') == kNotFound; }
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);

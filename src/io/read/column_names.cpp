@@ -9,8 +9,6 @@
 namespace krein::io {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 /// Words between blanks, the most exact first: whole names, and then what a name may end with.
 struct Vocabulary {
   std::string_view names;
@@ -30,19 +28,19 @@ constexpr auto kUsual = std::to_array<Vocabulary>({
 });
 
 /// Names for the two ends of an edge.
-struct Family {
+struct EndNames {
   std::string_view sources;
   std::string_view targets;
 };
 
-constexpr Family kSides{
+constexpr EndNames kSides{
     " user uid customer client buyer reviewer visitor viewer listener reader member student patient person player "
     "author actor session playlist drug gene ",
     " item iid movie film product asin book isbn song track artist album business game anime recipe venue poi article "
     "paper video app course job tag disease "};
 
 // The most exact first. A start and an end are as often times or positions.
-constexpr auto kFamilies = std::to_array<Family>({
+constexpr auto kFamilies = std::to_array<EndNames>({
     {" source src ", " target dst dest destination tgt trg "},
     {" from ", " to "},
     {" head subject ", " tail object "},
@@ -65,23 +63,23 @@ std::string bare(std::string_view name) {
 
 size_t place_in(std::string_view words, std::string_view word) { return words.find(fmt::format(" {} ", word)); }
 
-/// The place of a name that may go on as in `user_id`, or `kNone`.
+/// The place of a name that may go on as in `user_id`, or `kNotFound`.
 size_t place_of_end(std::string_view words, std::string_view name) {
   static constexpr auto kEndings =
       std::to_array<std::string_view>({"", "id", "nodeid", "node", "idx", "index", "name"});
   const std::string word = bare(name);
   for (size_t i = 0; i < kEndings.size(); ++i) {
     const size_t place =
-        word.ends_with(kEndings[i]) ? place_in(words, word.substr(0, word.size() - kEndings[i].size())) : kNone;
-    if (place != kNone) return (i * words.size()) + place;
+        word.ends_with(kEndings[i]) ? place_in(words, word.substr(0, word.size() - kEndings[i].size())) : kNotFound;
+    if (place != kNotFound) return (i * words.size()) + place;
   }
-  return kNone;
+  return kNotFound;
 }
 
 template <class Place>
 std::optional<Index> first_placed(std::span<const std::string> names, const Place& place) {
   const auto best = std::ranges::min_element(names, {}, place);
-  return best != names.end() && place(*best) != kNone ? std::optional(best - names.begin()) : std::nullopt;
+  return best != names.end() && place(*best) != kNotFound ? std::optional(best - names.begin()) : std::nullopt;
 }
 
 std::optional<Index> end_among(std::span<const std::string> names, std::string_view words) {
@@ -91,17 +89,17 @@ std::optional<Index> end_among(std::span<const std::string> names, std::string_v
 size_t place_of(std::string_view name, ColumnKind kind) {
   const Vocabulary& usual = kUsual[static_cast<size_t>(kind)];
   const std::string word = bare(name);
-  if (const size_t place = place_in(usual.names, word); place != kNone) return place;
+  if (const size_t place = place_in(usual.names, word); place != kNotFound) return place;
   for (size_t start = 1; start < word.size(); ++start) {
-    if (place_in(usual.endings, word.substr(start)) != kNone) return usual.names.size();
+    if (place_in(usual.endings, word.substr(start)) != kNotFound) return usual.names.size();
   }
-  return kNone;
+  return kNotFound;
 }
 
 /// Two names that differ only in how they start, as `from_station` and `to_station` do.
 std::optional<EndColumns> ends_by_prefix(std::span<const std::string> names) {
   static constexpr auto kPrefixes =
-      std::to_array<Family>({{"source", "target"}, {"src", "dst"}, {"from", "to"}, {"start", "end"}});
+      std::to_array<EndNames>({{"source", "target"}, {"src", "dst"}, {"from", "to"}, {"start", "end"}});
   std::vector<std::string> words(std::min<size_t>(names.size(), 256));
   std::ranges::transform(names.first(words.size()), words.begin(), bare);
   for (const auto& [from, to] : kPrefixes) {
@@ -118,7 +116,7 @@ std::optional<EndColumns> ends_by_prefix(std::span<const std::string> names) {
 
 }  // namespace
 
-bool is_usual(std::string_view name, ColumnKind kind) { return place_of(name, kind) != kNone; }
+bool is_usual(std::string_view name, ColumnKind kind) { return place_of(name, kind) != kNotFound; }
 
 bool is_exact(std::string_view name, ColumnKind kind) { return place_of(name, kind) == 0; }
 
@@ -137,11 +135,11 @@ bool ends_with_id(std::string_view name) {
 }
 
 bool is_entity(std::string_view name) {
-  return place_of_end(kSides.sources, name) != kNone || place_of_end(kSides.targets, name) != kNone;
+  return place_of_end(kSides.sources, name) != kNotFound || place_of_end(kSides.targets, name) != kNotFound;
 }
 
 std::optional<EndColumns> find_ends(std::span<const std::string> names) {
-  for (const Family& family : kFamilies) {
+  for (const EndNames& family : kFamilies) {
     if (&family == &kFamilies.back()) {
       if (const std::optional<EndColumns> ends = ends_by_prefix(names)) return ends;
     }
@@ -151,7 +149,7 @@ std::optional<EndColumns> find_ends(std::span<const std::string> names) {
   }
   std::optional<Index> source;
   std::optional<Index> target;
-  for (const Family& family : kFamilies) {
+  for (const EndNames& family : kFamilies) {
     if (!source && family.sources != kSides.sources) source = end_among(names, family.sources);
     if (!target) target = end_among(names, family.targets);
   }
@@ -170,7 +168,7 @@ std::optional<EndColumns> find_end_types(std::span<const std::string> names) {
     const std::string word = bare(name);
     stems.push_back(word.ends_with("type") ? word.substr(0, word.size() - 4) : "");
   }
-  for (const Family& family : std::span(kFamilies).first(4)) {
+  for (const EndNames& family : std::span(kFamilies).first(4)) {
     const std::optional<Index> source = end_among(stems, family.sources);
     const std::optional<Index> target = end_among(stems, family.targets);
     if (source && target) return EndColumns{*source, *target};
@@ -180,18 +178,18 @@ std::optional<EndColumns> find_end_types(std::span<const std::string> names) {
 
 Sidedness sides_of(const std::string& source, const std::string& target) {
   const auto are_sides = [](std::string_view a, std::string_view b) {
-    return place_of_end(kSides.sources, a) != kNone && place_of_end(kSides.targets, b) != kNone;
+    return place_of_end(kSides.sources, a) != kNotFound && place_of_end(kSides.targets, b) != kNotFound;
   };
   if (are_sides(source, target) || are_sides(target, source)) return Sidedness::kTwo;
   if (!ends_with_id(source) || !ends_with_id(target) || find_ends(std::array{source, target})) return Sidedness::kOne;
   const std::string first = bare(source);
   const std::string second = bare(target);
-  const bool akin = first.find(second.substr(0, second.size() - 2)) != kNone ||
-                    second.find(first.substr(0, first.size() - 2)) != kNone;
+  const bool akin = first.find(second.substr(0, second.size() - 2)) != kNotFound ||
+                    second.find(first.substr(0, first.size() - 2)) != kNotFound;
   return !akin && (is_entity(source) || is_entity(target)) ? Sidedness::kDoubtful : Sidedness::kOne;
 }
 
-std::vector<std::string> listed(std::string_view list) {
+std::vector<std::string> list_items(std::string_view list) {
   if (list.starts_with('[') && list.ends_with(']')) list = list.substr(1, list.size() - 2);
   Fields items;
   items.split(list, ',');
@@ -218,14 +216,14 @@ std::optional<Index> find_named(std::span<const std::string> names, std::string_
 std::vector<Index> select_columns(std::string_view key, std::string_view list, std::string_view file,
                                   std::span<const std::string> names, Index width) {
   std::vector<Index> columns;
-  for (const std::string& item : listed(list)) {
+  for (const std::string& item : list_items(list)) {
     if (const std::optional<Index> named = find_named(names, item); named && !to_whole_number(item)) {
       columns.push_back(*named);
       continue;
     }
     const size_t dash = item.find('-');
     const std::optional<Index> first = to_whole_number(item.substr(0, dash));
-    const std::optional<Index> last = dash == std::string::npos ? first : to_whole_number(item.substr(dash + 1));
+    const std::optional<Index> last = dash == kNotFound ? first : to_whole_number(item.substr(dash + 1));
     if (!first || !last || *first < 1 || *last < *first || *last > width) {
       fail("{} names the column {}, but {} has {}", key, quote(item), file, columns_in_words(names, width));
     }

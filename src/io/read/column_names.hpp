@@ -58,7 +58,7 @@ std::vector<Index> select_columns(std::string_view key, std::string_view list, s
                                   std::span<const std::string> names, Index width);
 
 /// The items of such a list.
-std::vector<std::string> listed(std::string_view list);
+std::vector<std::string> list_items(std::string_view list);
 
 /// "3 columns: 'a', 'b', 'c'"
 std::string columns_in_words(std::span<const std::string> names, Index width);

@@ -6,7 +6,6 @@
 namespace krein::io {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kSampleRows = 200;
 constexpr size_t kSampleBytes = size_t{1} << 18U;  ///< wide rows are sampled fewer
 
@@ -29,8 +28,8 @@ bool hides_columns(std::string_view field, bool may_have_id) {
 /// NetworkX writes tuples as ids, and a dictionary after an edge.
 bool has_brackets(const NumberedLine& line) {
   const std::string_view text = trimmed(line.text);
-  if (text.ends_with('}')) return text.ends_with("{}") || text.find("{'") != kNone || text.find("{\"") != kNone;
-  return text.starts_with('(') && text.find(')') != kNone && text.find(',') < text.find(')');
+  if (text.ends_with('}')) return text.ends_with("{}") || text.find("{'") != kNotFound || text.find("{\"") != kNotFound;
+  return text.starts_with('(') && text.find(')') != kNotFound && text.find(',') < text.find(')');
 }
 
 /// A delimiter fits if it splits most rows, and hides no columns. In lists of neighbours most rows may have one field,
@@ -47,7 +46,7 @@ bool fits(const std::vector<NumberedLine>& lines, const TableKind& kind, char le
     if (letter != kBlanks && std::ranges::any_of(fields, hides)) return false;
     // Names such as std::vector have colons, but then some other delimiter too.
     if (letter == kColons && splits && fields.size() < 5 && !is_numeric(fields[0]) &&
-        line.text.find_first_of(";,| ") != kNone)
+        line.text.find_first_of(";,| ") != kNotFound)
       return false;
     const auto is_last_field = [&](const NumberedLine& other) {
       return trimmed(other.text) == fields[fields.size() - 1];
@@ -72,7 +71,7 @@ std::vector<NumberedLine> first_lines(const Input& input, bool without_comments)
       fail("{}: the line is longer than the limit of {} bytes", input.where({0, number}), kMaxLineBytes);
     }
     while (text.ends_with('\r')) text.remove_suffix(1);
-    if (text.find_first_not_of(" \t,;\"") == kNone || (without_comments && is_marked(trimmed(text)))) continue;
+    if (text.find_first_not_of(" \t,;\"") == kNotFound || (without_comments && is_marked(trimmed(text)))) continue;
     lines.push_back({text, number});
     if ((bytes += text.size()) > kSampleBytes && lines.size() > kMaxTitleRows) break;
   }
@@ -103,10 +102,10 @@ Decimal choose_decimal(const std::vector<Cells>& rows, char delimiter, const Aut
   for (const Cells& row : rows) {
     for (size_t column = 1; column < row.size(); ++column) {
       const std::string& cell = row[column];
-      const bool has_comma = cell.find(',') != kNone && (to_comma_number(cell) || to_grouped_number(cell, '.'));
+      const bool has_comma = cell.find(',') != kNotFound && (to_comma_number(cell) || to_grouped_number(cell, '.'));
       if (has_comma && (delimiter == ';' || !may_be_thousands(cell, ','))) return Decimal::kSeenComma;
       const bool doubtful = may_be_thousands(cell, '.');
-      has_point = has_point || (!doubtful && cell.find('.') != kNone && to_number(cell));
+      has_point = has_point || (!doubtful && cell.find('.') != kNotFound && to_number(cell));
       has_padded = has_padded || (doubtful && cell.ends_with('0'));
     }
     has_whole = has_whole || (row.size() == 3 && is_digits(row[2]));

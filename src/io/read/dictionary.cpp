@@ -223,28 +223,38 @@ std::vector<std::string> gather_ids(const Comm& comm, const Nodes& nodes) {
   return ids;
 }
 
-void Dictionary::redeem(std::span<const std::span<Node>> lists) const {
+void Dictionary::redeem(std::span<CooBlock> blocks, Buffer<Node> CooBlock::*tickets) const {
   const auto ranks = static_cast<Node>(comm_.size());
   Index held = 0;
-  for (const std::span<Node> list : lists) held += std::ssize(list);
+  for (const CooBlock& block : blocks) held += std::ssize(block.*tickets);
   const std::vector<Index> starts = comm_.offsets(std::ssize(numbers_));
 
   // Where four bytes for every node are little beside a rank's own tickets, a copy saves a round trip for each.
   if (comm_.is_alone() || starts.back() <= comm_.min(held) / 4) {
     const Buffer<Node> all = comm_.concatenate(numbers_);
-    parallel_for(std::ssize(lists), [&](Index i, int) {
-      for (Node& ticket : lists[i]) ticket = static_cast<Node>(starts[ticket % ranks] + (ticket / ranks));
-      for (Node& ticket : lists[i]) ticket = all[ticket];
+    parallel_for(std::ssize(blocks), [&](Index i, int) {
+      for (Node& ticket : blocks[i].*tickets) ticket = static_cast<Node>(starts[ticket % ranks] + (ticket / ranks));
+      for (Node& ticket : blocks[i].*tickets) ticket = all[ticket];
     });
     return;
   }
-  for (Index i = 0, rounds = comm_.max(std::ssize(lists)); i < rounds; ++i) {
-    const std::span<Node> list = i < std::ssize(lists) ? lists[i] : std::span<Node>();
+  for (Index i = 0, rounds = comm_.max(std::ssize(blocks)); i < rounds; ++i) {
+    const std::span<Node> list = i < std::ssize(blocks) ? blocks[i].*tickets : std::span<Node>();
     const Buffer<Node> numbers = ask(
         comm_, list, [&](Node ticket) { return ticket % ranks; },
         [&](Node ticket) { return numbers_[ticket / ranks]; });
     std::ranges::copy(numbers, list.begin());
   }
+}
+
+void Dictionary::add(const Strings& ids, GraphSide side) {
+  IdBatch batch;
+  for (Index i = 0; i < ids.size(); ++i) {
+    std::string_view id = ids[i];
+    const GraphSide its_side = side == GraphSide::kEither ? strip_side(id) : side;
+    if (its_side != GraphSide::kEither) batch.add(id, its_side);
+  }
+  tickets(batch);
 }
 
 }  // namespace krein::io

@@ -7,6 +7,7 @@
 #include <charconv>
 #include "graph/dataset.hpp"
 #include "io/lookup.hpp"
+#include "io/read/assembly.hpp"
 
 namespace krein::io {
 
@@ -21,8 +22,8 @@ class IdBatch {
            std::from_chars(id.data(), id.data() + id.size(), value).ptr == id.data() + id.size();
   }
 
-  void add(std::string_view id, GraphSide side);
-  void add(std::uint64_t integer, GraphSide side) {
+  void add(std::string_view id, GraphSide side = GraphSide::kSource);
+  void add(std::uint64_t integer, GraphSide side = GraphSide::kSource) {
     keys_.push_back(integer | (side == GraphSide::kTarget ? kIsTarget : 0));
     if (texts_.size() > 0) texts_.push_back("");
   }
@@ -50,6 +51,8 @@ class Dictionary {
   explicit Dictionary(Comm comm);
 
   Buffer<Node> tickets(const IdBatch& batch);
+  /// For ids that need no tickets. With `kEither`, only one that names its side is added.
+  void add(const Strings& ids, GraphSide side = GraphSide::kSource);
 
   /// The distinct ids so far, over all ranks.
   Index count() const { return comm_.sum(ids_.size()); }
@@ -63,8 +66,8 @@ class Dictionary {
   /// After `number`: each node's new number, from its owner.
   void renumber(const Partition& partition, const Buffer<Node>& numbers);
 
-  /// Replaces the tickets in each list by numbers.
-  void redeem(std::span<const std::span<Node>> lists) const;
+  /// Replaces the tickets in one list of each block by numbers.
+  void redeem(std::span<CooBlock> blocks, Buffer<Node> CooBlock::*tickets) const;
 
  private:
   struct HashCell {

@@ -34,12 +34,20 @@ void Document::describe_edge(Index edge, std::string_view attribute, std::string
   (*entry->second)[edge] = trimmed(value);
 }
 
+std::optional<std::string_view> Document::next_line() {
+  while (!unread_.empty()) {
+    line_ = trimmed(take_line(unread_));
+    if (!line_.empty()) return line_;
+  }
+  return std::nullopt;
+}
+
 void Document::refuse(Index offset, std::string_view fault) const {
   fail("{}: {}", file_.input.where({0, count_lines(text_.substr(0, offset)) + 1}), fault);
 }
 
-const Document::Labels* Document::choose_labels() {
-  const auto tells_apart = [&](const Labels& labels) {
+const Document::ValueOfId* Document::choose_labels() {
+  const auto tells_apart = [&](const ValueOfId& labels) {
     std::set<std::string_view> distinct;
     for (const auto& [id, label] : labels) distinct.insert(label);
     for (const Strings* ids : {&nodes_, &ends_}) {
@@ -94,11 +102,10 @@ const std::vector<std::string>* Document::choose_weights() {
 
 void Document::write_to(EdgeBatch& batch) {
   const std::vector<std::string>* const weights = choose_weights();
-  const Labels* const labels = choose_labels();
+  const ValueOfId* const labels = choose_labels();
   const auto id_of = [&](std::string_view id) {
     if (labels != nullptr) id = labels->find(id)->second;
-    if (id.empty() || id.find('\0') != std::string_view::npos)
-      fail("{}: a node's id is empty, or holds a zero byte", name());
+    if (!is_valid_id(id)) fail("{}: a node's id is empty, or holds a zero byte", name());
     return id;
   };
   for (Index i = 0; i < nodes_.size() && !file_.bipartite; ++i) batch.nodes.add(id_of(nodes_[i]), GraphSide::kSource);
@@ -123,8 +130,7 @@ void Document::write_to(EdgeBatch& batch) {
   }
 }
 
-void read_document(EdgeFile& file, std::string_view format,
-                   const std::function<void(std::string_view, Document&)>& parse) {
+void read_document(EdgeFile& file, std::string_view format, void (*parse)(Document&)) {
   constexpr Index kLimit = Index{4} << 30U;
   const Comm& comm = file.input.comm();
   file.description = format;
@@ -134,9 +140,9 @@ void read_document(EdgeFile& file, std::string_view format,
     std::string_view text = file.input.stream().take(kLimit);
     if (std::ssize(text) == kLimit) fail("{} is larger than the limit of 4 GiB for its format", file.input.name());
     if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-    if (text.find('\0') != std::string_view::npos) fail("{} holds a zero byte, expected text", file.input.name());
+    if (text.find('\0') != kNotFound) fail("{} holds a zero byte, expected text", file.input.name());
     Document document(file, text);
-    parse(text, document);
+    parse(document);
     document.write_to(batch);
   });
   file.bipartite = comm.any(file.bipartite);

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <set>
 
+#include <tuple>
 #include "io/read/document.hpp"
 #include "io/read/formats.hpp"
 
@@ -102,9 +103,9 @@ std::optional<Opening> take_opening(Tokens& tokens) {
   return tokens.at("{") ? std::optional(opening) : std::nullopt;
 }
 
-class Parser {
+class DotParser {
  public:
-  Parser(std::string_view text, Document& document) : tokens_(text), document_(document) {}
+  explicit DotParser(Document& document) : tokens_(document.text()), document_(document) {}
 
   void read() {
     const std::optional<Opening> opening = take_opening(tokens_);
@@ -201,13 +202,9 @@ class Parser {
 
   /// In a strict graph a repeat is the same edge, whose attributes it updates.
   void link(const std::string& source, const std::string& target, const Attributes& defaults, const Attributes& own) {
+    const auto ends = opening_.directed || source < target ? std::tie(source, target) : std::tie(target, source);
     Index fresh = -1;
-    Index& edge = !opening_.strict ? fresh
-                                   : edges_
-                                         .try_emplace(opening_.directed || source < target ? std::pair(source, target)
-                                                                                           : std::pair(target, source),
-                                                      -1)
-                                         .first->second;
+    Index& edge = opening_.strict ? edges_.try_emplace(ends, -1).first->second : fresh;
     if (edge < 0) {
       edge = document_.add_edge(source, target, opening_.directed);
       for (const auto& [key, value] : defaults) document_.describe_edge(edge, key, value);
@@ -219,10 +216,8 @@ class Parser {
   Document& document_;
   Opening opening_{};
   std::map<std::string, Members> subgraphs_;
-  std::map<std::pair<std::string, std::string>, Index> edges_;
+  std::map<std::tuple<std::string, std::string>, Index> edges_;
 };
-
-}  // namespace
 
 bool is_dot(const Input& input) {
   Tokens tokens(input.head());
@@ -231,7 +226,11 @@ bool is_dot(const Input& input) {
 
 void read_dot(EdgeFile& file) {
   require_text(file.input);
-  read_document(file, "DOT", [](std::string_view text, Document& document) { Parser(text, document).read(); });
+  read_document(file, "DOT", [](Document& document) { DotParser(document).read(); });
 }
+
+}  // namespace
+
+extern const EdgeFormat kDot{"dot", read_dot, is_dot, {".dot", ".gv"}, kAttributeSettings};
 
 }  // namespace krein::io

@@ -32,4 +32,27 @@ DataSettings fitted_to(const TextTable& table, DataSettings data);
 /// Whether a cell says `Directed` or `Undirected`, and which.
 std::optional<bool> to_direction(std::string_view cell);
 
+using ColumnList = std::vector<Index>;
+
+/// The roles while `choose_edge_columns` gives them out.
+struct RoleDraft : ColumnRoles {
+  const TextTable& table;
+  const DataSettings& data;
+  std::string konect;  ///< `sym`, `asym` or `bip` if the file is KONECT's
+  ColumnList open;     ///< the columns that have no role yet
+
+  Index take(Index column) {
+    std::erase(open, column);
+    return column;
+  }
+  void take_ends(EndColumns ends) {
+    source = take(ends.source);
+    target = take(ends.target);
+  }
+  bool is_between_ends(Index column) const { return (source < column) == (column < target); }
+};
+
+/// Finds the ends among the open columns, and any weight, time or relation.
+void guess_roles(RoleDraft& draft);
+
 }  // namespace krein::io

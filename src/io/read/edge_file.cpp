@@ -12,6 +12,7 @@ constexpr std::string_view kNoWeight = "; if it is no weight, set data.weighted=
 }  // namespace
 
 float EdgeFile::weight(const RowCursor& row, std::string_view text) const {
+  if (ignores_weights()) return row.number(text, "the value");
   const float value = row.number(text, "the weight", kNoWeight);
   if (value < 0 && !signed_weights) row.refuse(kNegative, quote(text));
   return value;
@@ -90,6 +91,18 @@ void EdgeFile::finish() {
   if (data.weighted.is(true))
     fail("data.weighted is true, but {} has no column of weights, nor such an attribute; name it in data.weight",
          input.name());
+}
+
+void EdgeFile::redeem_relations() {
+  relation_names->redeem(blocks, &CooBlock::relations);
+  for (CooBlock& block : blocks) {
+    for (Node& relation : block.relations) relation = relation == kUnknownNode ? relation : 2 * relation;
+  }
+}
+
+Assembly EdgeFile::take_assembly(const Nodes& nodes, bool directed) {
+  const MergeRules rules{!directed, true, signed_weights, data.count_repeats};
+  return {input.comm(), std::move(blocks), nodes.total(), nodes.total(), rules};
 }
 
 void require_few_nodes(const Input& input, Index nodes, Index entries) {

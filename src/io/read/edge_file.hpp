@@ -49,8 +49,8 @@ struct EdgeFile {
   std::string description;  ///< the format and columns, for the log
 
   GraphSide target_side() const { return bipartite ? GraphSide::kTarget : GraphSide::kSource; }
-  bool wants_directed() const { return data.directed.is_set() && *data.directed; }
-  bool ignores_weights() const { return data.weighted.is_set() && !*data.weighted; }
+  bool wants_directed() const { return data.directed.is(true); }
+  bool ignores_weights() const { return data.weighted.is(false); }
 
   bool wants_times() const { return !is_secondary && !data.time.empty() && data.time != "none"; }
 
@@ -76,7 +76,7 @@ struct EdgeFile {
     batch.ends.add(target, target_side());
   }
 
-  /// Fails unless it is a number that is allowed as a weight.
+  /// Fails unless it is a number that is allowed as a weight. Where weights are ignored, a row may have any number.
   float weight(const RowCursor& row, std::string_view text) const;
   float weight(std::string_view source, std::string_view target, std::string_view text) const;
 
@@ -88,6 +88,13 @@ struct EdgeFile {
 
   /// Collective, once all is read: settles the direction, and fails if the settings asked for what was not there.
   void finish();
+
+  // Collective, once the dictionaries have numbers: these replace tickets by nodes or `Relation`s, or `kUnknownNode`.
+  void redeem_ends() { dictionary.redeem(blocks, &CooBlock::ends); }
+  void redeem_relations();
+
+  /// Collective: takes the blocks.
+  Assembly take_assembly(const Nodes& nodes, bool directed);
 };
 
 inline std::string typed_id(std::string_view type, std::string_view id) { return fmt::format("{}:{}", type, id); }

@@ -56,7 +56,7 @@ class FirstRow {
       const auto resembles = [&](const Cells& row) {
         return std::ranges::any_of(row, [&](const std::string& other) { return is_numbered_alike(cell, other); });
       };
-      return !is_numeric(cell) && cell.size() < 40 && cell.find_first_of("/@{") == std::string::npos &&
+      return !is_numeric(cell) && cell.size() < 40 && cell.find_first_of("/@{") == kNotFound &&
              std::none_of(table.sample.begin() + 1, table.sample.end(), resembles);
     };
     const bool has_known_relation =
@@ -81,9 +81,8 @@ class FirstRow {
   bool may_be_header(const EdgeFile& file) const {
     const Comm& comm = file.input.comm();
     if (comm.any(!is_alone())) return false;
-    Index rows = 0;
-    for (const CooBlock& block : file.blocks) rows += block.size();
-    return 2 * (file.dictionary.count() - std::ssize(ids_)) <= 3 * (comm.sum(rows) - 1);
+    const Index rows = count_entries(comm, file.blocks);
+    return 2 * (file.dictionary.count() - std::ssize(ids_)) <= 3 * (rows - 1);
   }
 
  private:
@@ -159,7 +158,7 @@ std::string_view required_word(const RowCursor& row, Index column, std::string_v
 std::string with_type(const RowCursor& row, Index column, std::string_view id) {
   if (id.empty()) return {};
   const std::string_view type = required_word(row, column, "a type");
-  if (type.find(':') != std::string_view::npos) row.refuse("the type {} holds a colon, which ends a type", quote(type));
+  if (type.find(':') != kNotFound) row.refuse("the type {} holds a colon, which ends a type", quote(type));
   return typed_id(type, id);
 }
 
@@ -202,7 +201,7 @@ void read_attributes(const EdgeFile& file, const RowCursor& row, EdgeBatch& batc
   if (file.timed) batch.times.push_back(row.time(time));
   if (!file.has_relations) return;
   if (relation.empty()) row.refuse("the edge has no attribute {}", quote(*file.data.relation));
-  batch.relations.add(relation, GraphSide::kSource);
+  batch.relations.add(relation);
 }
 
 /// What a row says about the edge that was just added.
@@ -210,7 +209,7 @@ void describe_edge(const EdgeFile& file, const RowCursor& row, const ColumnRoles
   if (columns.has_attributes) read_attributes(file, row, batch);
   if (columns.weight) batch.weights.push_back(file.weight(row, row[*columns.weight]));
   if (columns.time) batch.times.push_back(row.time(row[*columns.time]));
-  if (columns.relation) batch.relations.add(required_word(row, *columns.relation, "a relation"), GraphSide::kSource);
+  if (columns.relation) batch.relations.add(required_word(row, *columns.relation, "a relation"));
   if (columns.direction) batch.state_direction(to_direction(row[*columns.direction]).value_or(false));
 }
 
@@ -235,8 +234,6 @@ void take_statements(const TextTable& table, const ColumnRoles& columns, EdgeFil
   file.says_directed = columns.says_directed;
   if (columns.says_bipartite) file.say_bipartite();
 }
-
-}  // namespace
 
 void read_edge_table(EdgeFile& file) {
   TextTable table = edge_table(file.input, file.data);
@@ -270,5 +267,13 @@ void read_edge_table(EdgeFile& file) {
   if (first.may_be_header(file))
     table.ask("the first row may be a header, since it names what no other row does", header_readings("data.header"));
 }
+
+}  // namespace
+
+extern const EdgeFormat kEdgeTable{"table",
+                                   read_edge_table,
+                                   nullptr,
+                                   {},
+                                   "data.header data.delimiter data.columns data.weight data.time data.type_columns "};
 
 }  // namespace krein::io

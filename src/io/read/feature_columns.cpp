@@ -25,7 +25,7 @@ bool holds_labels(const TextTable& table, const FeatureFile& file, Index column)
   const DataSettings& data = file.data;
   const std::string name = lower_case(table.name_of(column));
   if (file.input.extension() == ".content" && column + 1 == table.dialect.width) return true;
-  const std::vector<std::string> listed_columns = listed(data.label_columns);
+  const std::vector<std::string> listed_columns = list_items(data.label_columns);
   if (data.labels.empty() || listed_columns.empty()) {
     return name == "label" || name == "labels" || name == "class" ||
            (!data.labels.empty() && table.find(ColumnKind::kLabel) == column);

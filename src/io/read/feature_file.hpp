@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "comm/route.hpp"
 #include "graph/reshape.hpp"
 #include "io/lookup.hpp"
 #include "io/read/assembly.hpp"
+#include "io/read/dictionary.hpp"
 #include "io/read/row.hpp"
 
 namespace krein::io {
@@ -18,6 +20,10 @@ struct FeatureBlock {
   Strings ids;
   Buffer<Place> places;
   Features rows;
+
+  Index size() const { return std::ssize(places); }
+  /// Collective: the rows that arrive here. All ranks' blocks must have one width and one storage.
+  FeatureBlock sent_along(Route& route) const;
 };
 
 /// What a feature format reads from and writes to.
@@ -58,8 +64,13 @@ struct FeatureFile {
   /// Collective, once all is read: selects columns, and gives all blocks one width and one storage.
   void finish();
 
+  /// Collective: as `Dictionary::add`, with the rows' ids.
+  void add_nodes(Dictionary& dictionary, GraphSide of_ids);
+
   /// Collective: moves each row to the owner of its node. Nodes without a row are missing, up to the share allowed.
   Features place(const Nodes& nodes);
+  /// The same for new nodes: in the expected width and order, and in this storage.
+  Features place_as_trained(const Nodes& nodes, bool sparse);
 };
 
 /// Stores dense rows as sparse ones if they are mostly zeros.

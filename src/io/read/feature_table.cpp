@@ -76,7 +76,7 @@ bool read_plain_row(RowCursor& row, const Dialect& dialect, FeatureBlock& out) {
 
 bool is_index_and_value(std::string_view word) {
   const size_t colon = word.find(':');
-  return colon != std::string_view::npos && is_digits(word.substr(0, colon)) && word.rfind(':') == colon;
+  return colon != kNotFound && is_digits(word.substr(0, colon)) && word.rfind(':') == colon;
 }
 
 /// Sorts the entries of a row, and adds those that are not zero.
@@ -90,8 +90,6 @@ void add_sparse_row(const RowCursor& row, std::vector<std::pair<Node, float>>& e
   features.sparse.end_row();
   entries.clear();
 }
-
-}  // namespace
 
 void read_feature_table(FeatureFile& file) {
   const DataSettings& data = file.data;
@@ -167,7 +165,7 @@ void read_index_value_rows(FeatureFile& file) {
       out.places.push_back(row.place());
       for (Index i = 1; i < row.size() && !row[i].starts_with('#'); ++i) {
         const size_t colon = row[i].find(':');
-        if (colon == std::string_view::npos) row.refuse("found {}, expected index:value", quote(row[i]));
+        if (colon == kNotFound) row.refuse("found {}, expected index:value", quote(row[i]));
         const Index index = row.whole_number(row[i].substr(0, colon), what, {from_one ? 1 : 0, kMaxFeatures});
         entries.emplace_back(index, row.number(row[i].substr(colon + 1), "a feature"));
       }
@@ -184,5 +182,11 @@ void read_index_value_rows(FeatureFile& file) {
   }
   file.description = fmt::format("id index:value, indices from {}", first);
 }
+
+}  // namespace
+
+extern const FeatureFormat kFeatureTable{
+    "table", read_feature_table, nullptr, {}, "data.feature_ids data.feature_header "};
+extern const FeatureFormat kIndexValueRows{"sparse", read_index_value_rows, is_index_value_rows, {".svm", ".libsvm"}};
 
 }  // namespace krein::io

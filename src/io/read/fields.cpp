@@ -5,8 +5,6 @@
 namespace krein::io {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 /// The first position from `at` on that is not padding.
 size_t past_padding(std::string_view line, size_t at, char delimiter) {
   while (at < line.size() && (line[at] == ' ' || (line[at] == '\t' && delimiter != '\t'))) ++at;
@@ -45,7 +43,8 @@ std::string_view without_quotes(std::string_view text) {
 
 std::string_view without_constructor(std::string_view text) {
   const size_t open = text.find('(');
-  return open != kNone && text.ends_with(')') ? without_quotes(text.substr(open + 1, text.size() - open - 2)) : text;
+  return open != kNotFound && text.ends_with(')') ? without_quotes(text.substr(open + 1, text.size() - open - 2))
+                                                  : text;
 }
 
 void for_each_item(std::string_view dictionary, const std::function<void(std::string_view, std::string_view)>& visit) {
@@ -72,7 +71,7 @@ bool Fields::split(std::string_view line, char delimiter, Grouping grouping) {
     at = past_padding(line, at, delimiter);
     if (delimiter == kBlanks && at == line.size()) break;
     if (at < line.size() && line[at] == '"') {
-      if (const size_t end = add_quoted(line, at, delimiter); end != kNone) {
+      if (const size_t end = add_quoted(line, at, delimiter); end != kNotFound) {
         at = end;
         continue;
       }
@@ -118,7 +117,7 @@ size_t Fields::add_quoted(std::string_view line, size_t at, char delimiter) {
     unquoted_ += line[at];
   }
   unquoted_.resize(begin);
-  return kNone;
+  return kNotFound;
 }
 
 void Fields::trim_to(Index width) {

@@ -53,7 +53,7 @@ void require_text(const Input& input) {
       fail("{} is {}", input.name(), foreign.advice);
     }
   }
-  if (head.substr(0, 4).find('\0') != std::string_view::npos)
+  if (head.substr(0, 4).find('\0') != kNotFound)
     fail("{} is binary, or UTF-16 without a byte-order mark; save it as UTF-8", input.name());
 }
 

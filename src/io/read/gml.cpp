@@ -7,8 +7,6 @@
 namespace krein::io {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 /// Takes a bracket, a word, or a string with its quotes; nothing at the end.
 std::string_view take_token(std::string_view& text) {
   for (;; take_line(text)) {
@@ -43,7 +41,8 @@ void add_element(std::string_view kind, const Attributes& attributes, Index offs
 
 /// Calls `visit(depth, key, value)` for each key, and with the value `]` where its list ends.
 template <class Visit>
-void for_each_key(std::string_view text, Document& document, const Visit& visit) {
+void for_each_key(const Document& document, const Visit& visit) {
+  std::string_view text = document.text();
   const size_t size = text.size();
   std::vector<std::string_view> open;
   for (std::string_view key = take_token(text); !key.empty(); key = take_token(text)) {
@@ -54,15 +53,13 @@ void for_each_key(std::string_view text, Document& document, const Visit& visit)
       continue;
     }
     const std::string_view value = take_token(text);
-    if (key.find_first_of("[]\"") != kNone || value.empty() || value == "]")
+    if (key.find_first_of("[]\"") != kNotFound || value.empty() || value == "]")
       document.refuse(offset, fmt::format("not valid GML near {}, expected a key and its value", quote(key)));
     visit(open.size(), key, value, offset);
     if (value == "[") open.push_back(key);
   }
   if (!open.empty()) fail("{} is not valid GML, or cut short: a bracket is not closed", document.name());
 }
-
-}  // namespace
 
 bool is_gml(const Input& input) {
   std::string_view text = input.head();
@@ -73,18 +70,18 @@ bool is_gml(const Input& input) {
 
 void read_gml(EdgeFile& file) {
   require_text(file.input);
-  read_document(file, "GML", [](std::string_view text, Document& document) {
+  read_document(file, "GML", [](Document& document) {
     document.prefers_labels = true;
     // The direction may be stated anywhere.
     bool directed = false;
     int graphs = 0;
-    for_each_key(text, document, [&](size_t depth, std::string_view key, std::string_view value, Index /*offset*/) {
+    for_each_key(document, [&](size_t depth, std::string_view key, std::string_view value, Index /*offset*/) {
       graphs += depth == 0 && key == "graph" && value == "[" ? 1 : 0;
       directed = directed || (depth == 1 && key == "directed" && value == "1");
     });
     if (graphs != 1) fail("{} has {} lists named graph, expected one", document.name(), graphs);
     Attributes attributes;
-    for_each_key(text, document, [&](size_t depth, std::string_view key, std::string_view value, Index offset) {
+    for_each_key(document, [&](size_t depth, std::string_view key, std::string_view value, Index offset) {
       if (depth == 1 && value == "]") add_element(key, std::exchange(attributes, {}), offset, directed, document);
       if (depth != 2 || value == "[" || value == "]") return;
       attributes[key] = value[0] == '"' ? without_entities(value.substr(1, value.size() - 2))
@@ -92,5 +89,9 @@ void read_gml(EdgeFile& file) {
     });
   });
 }
+
+}  // namespace
+
+extern const EdgeFormat kGml{"gml", read_gml, is_gml, {".gml"}, kAttributeSettings};
 
 }  // namespace krein::io

@@ -9,12 +9,6 @@ namespace {
 
 constexpr Index kBlockValues = Index{1} << 18U;
 
-const Path& only_file(const Input& input) {
-  if (input.parts().size() > 1 || !input.is_plain_file())
-    fail("{}: HDF5 is read only from one plain file", input.name());
-  return input.parts().front();
-}
-
 Strings ids_of(const Hdf5Reader& file, Range rows) {
   if (file.holds_text("ids")) return file.read_strings("ids", rows);
   Strings ids;
@@ -80,17 +74,13 @@ Buffer<Node> take_types_and_relations(const Dataset& graph, EdgeFile& file) {
       graph.relations.any() && graph.relations.origin == Relations::kListed && file.relation_names != nullptr;
   if (!file.has_relations) return {};
   IdBatch names;
-  for (const std::string& name : graph.relations.names) names.add(name, GraphSide::kSource);
+  for (const std::string& name : graph.relations.names) names.add(name);
   return file.relation_names->tickets(names);
 }
 
-}  // namespace
-
-bool is_hdf5(const Input& input) { return input.head().starts_with("\x89HDF\r\n\x1A\n"); }
-
 void read_hdf5_edges(EdgeFile& file) {
   const Comm& comm = file.input.comm();
-  const GraphFile stored(comm, only_file(file.input));
+  const GraphFile stored(comm, file.input.plain_file("HDF5"));
   if (stored.is_bipartite() != file.bipartite) {
     fail("{} was converted with data.bipartite={}, which cannot be changed", file.input.name(), stored.is_bipartite());
   }
@@ -128,9 +118,13 @@ void read_hdf5_edges(EdgeFile& file) {
   }
 }
 
+}  // namespace
+
+bool is_hdf5(const Input& input) { return input.head().starts_with("\x89HDF\r\n\x1A\n"); }
+
 void read_hdf5_features(FeatureFile& file) {
   const Comm& comm = file.input.comm();
-  const Path& path = only_file(file.input);
+  const Path& path = file.input.plain_file("HDF5");
   bool is_graph = false;
   comm.agree([&] {
     const Hdf5Reader reader(path);
@@ -162,7 +156,7 @@ void read_hdf5_features(FeatureFile& file) {
 
 Labels read_hdf5_labels(const Input& input, const Nodes& nodes) {
   const Comm& comm = input.comm();
-  const GraphFile stored(comm, only_file(input));
+  const GraphFile stored(comm, input.plain_file("HDF5"));
   const Range mine = Partition::even(comm, stored.nodes()).owned();
   Labels labels = stored.read_labels(mine);
   const Buffer<Node> found = locate(comm, nodes, stored.read_sided_ids(mine));
@@ -182,5 +176,14 @@ Labels read_hdf5_labels(const Input& input, const Nodes& nodes) {
        dropped > 0 ? fmt::format("; {} labels dropped that are about no node", format_count(dropped)) : "");
   return labels;
 }
+
+// It obeys all settings, since they were honoured when it was converted.
+extern const EdgeFormat kHdf5Edges{
+    "hdf5",
+    read_hdf5_edges,
+    is_hdf5,
+    {},
+    "data.header data.delimiter data.columns data.weight data.time data.type_columns data.id_attribute "};
+extern const FeatureFormat kHdf5Features{"hdf5", read_hdf5_features, is_hdf5};
 
 }  // namespace krein::io

@@ -5,7 +5,6 @@
 #include "comm/route.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
-#include "io/ordered_text.hpp"
 #include "io/read/cell.hpp"
 #include "io/read/copies.hpp"
 
@@ -48,7 +47,7 @@ bool peek_head(Stream& stream, std::string& head) {
     if (std::ssize(head) < bytes) return true;
     Index rows = 0;
     for (size_t at = head.find('\n'); at < head.size() - 1; at = head.find('\n', at + 1)) {
-      rows += std::string_view("#%\r\n").find(head[at + 1]) == std::string_view::npos ? 1 : 0;
+      rows += std::string_view("#%\r\n").find(head[at + 1]) == kNotFound ? 1 : 0;
     }
     if (rows > 32 || bytes > kMaxLineBytes) return false;
   }
@@ -56,14 +55,14 @@ bool peek_head(Stream& stream, std::string& head) {
 
 bool has_quoted_line_break(std::string_view text) {
   const auto is_border = [&](size_t at) {
-    return at >= text.size() || std::string_view(",;\t|\r\n\"").find(text[at]) != std::string_view::npos;
+    return at >= text.size() || std::string_view(",;\t|\r\n\"").find(text[at]) != kNotFound;
   };
   bool found = false;
-  for (size_t open = text.find('"'); open != std::string_view::npos;) {
+  for (size_t open = text.find('"'); open != kNotFound;) {
     const size_t close = text.find('"', open + 1);
-    if (close == std::string_view::npos) break;
+    if (close == kNotFound) break;
     if (!is_border(open - 1) || !is_border(close + 1)) return false;
-    found = found || text.substr(open, close - open).find('\n') != std::string_view::npos;
+    found = found || text.substr(open, close - open).find('\n') != kNotFound;
     open = text.find('"', close + 1);
   }
   return found;
@@ -143,7 +142,7 @@ class Input::Rounds {
     if (range.begin == 0) return stream.take_lines(range.size());
     stream.seek(range.begin - 1);
     const size_t end = stream.peek(range.size()).find('\n');
-    if (end == std::string_view::npos) return {};
+    if (end == kNotFound) return {};
     stream.take(static_cast<Index>(end) + 1);
     return stream.take_lines(range.size() - static_cast<Index>(end));
   }
@@ -240,6 +239,11 @@ void Input::read_text(const std::function<void(const TextBlock&, int)>& parse, c
   }
 }
 
+const Path& Input::plain_file(std::string_view format) const {
+  if (!plain_ || parts_.size() > 1) fail("{}: {} is read only from one plain file; unpack it", name_, format);
+  return parts_.front();
+}
+
 Stream& Input::stream() {
   if (parts_.size() > 1) fail("{}: only text made of rows can be read from a folder of parts", name_);
   return *first_;
@@ -255,12 +259,6 @@ Index count_lines(std::string_view text) {
     count += some;
   }
   return count + std::ranges::count(text, '\n');
-}
-
-std::string quote(std::string_view text) {
-  size_t shown = std::min<size_t>(text.size(), 80);
-  while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;  // not within a UTF-8 character
-  return fmt::format("'{}{}'", printable(text.substr(0, shown), ""), shown < text.size() ? "..." : "");
 }
 
 }  // namespace krein::io

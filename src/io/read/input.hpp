@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "comm/comm.hpp"
+#include "io/quoting.hpp"
 #include "io/read/stream.hpp"
 
 namespace krein::io {
@@ -61,7 +62,6 @@ class Input {
   bool head_is_all() const { return head_is_all_; }
   /// Whether the head is quoted strictly as CSV, with a line break in some cell. Then the root cuts the text up.
   bool quotes_span_lines() const { return quotes_span_lines_; }
-  bool is_plain_file() const { return plain_; }
 
   /// Blocks in a round, the same on all ranks.
   int pieces() const { return pieces_; }
@@ -70,6 +70,26 @@ class Input {
   /// communicate.
   void read_text(const std::function<void(const TextBlock&, int)>& parse, const std::function<void()>& gather,
                  ReadOrder order = ReadOrder::kAny);
+
+  /// The same where rows are known by their position. `parse(block)` returns some rows, which have a `size()`, and all
+  /// ranks then call `take(rows, first)` together, with the count of the rows before those. Returns the count of all.
+  template <class Parse, class Take>
+  Index read_counted(const Parse& parse, const Take& take, ReadOrder order = ReadOrder::kOfFile) {
+    std::vector<decltype(parse(TextBlock()))> parsed(pieces_);
+    Index total = 0;
+    const auto gather = [&] {
+      Index mine = 0;
+      for (const auto& rows : parsed) mine += rows.size();
+      const std::vector<Index> offsets = comm_.offsets(mine);
+      Index first = std::exchange(total, total + offsets.back()) + offsets[comm_.rank()];
+      for (auto& rows : parsed) take(rows, std::exchange(first, first + rows.size()));
+    };
+    read_text([&](const TextBlock& block, int piece) { parsed[piece] = parse(block); }, gather, order);
+    return total;
+  }
+
+  /// For a `format` that is read by seeking. Fails unless the input is one regular file that is not packed.
+  const Path& plain_file(std::string_view format) const;
 
   /// For a format that is not made of lines, on the root only.
   Stream& stream();
@@ -91,11 +111,6 @@ class Input {
   int pieces_;
 };
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 Index count_lines(std::string_view text);
-
-/// A user's text for a message: in quotes, shortened, and with control characters spelled out.
-std::string quote(std::string_view text);
 
 }  // namespace krein::io

@@ -11,9 +11,9 @@ namespace {
 constexpr Index kBlockEntries = Index{1} << 18U;
 
 /// Feeds the parser, and knows which line it has reached.
-class Feed : public std::streambuf {
+class LineCountingBuffer : public std::streambuf {
  public:
-  explicit Feed(Stream& stream) : stream_(stream) {}
+  explicit LineCountingBuffer(Stream& stream) : stream_(stream) {}
 
   Index line() {
     line_ += count_lines({counted_, gptr()});
@@ -37,14 +37,14 @@ class Feed : public std::streambuf {
 };
 
 /// Takes the parser's events, so the document is never held. Anything else is refused at once, nesting included.
-class Lists : public nlohmann::json_sax<nlohmann::json> {
+class IndexListReader : public nlohmann::json_sax<nlohmann::json> {
  public:
-  Lists(const Input& input, Feed& feed, const std::function<void(FeatureBlock&)>& emit)
+  IndexListReader(const Input& input, LineCountingBuffer& feed, const std::function<void(FeatureBlock&)>& emit)
       : input_(input), feed_(feed), emit_(emit) {}
 
   bool start_object(size_t /*size*/) override { return depth_++ == 0 || refuse("an object"); }
   bool key(string_t& id) override {
-    if (id.empty() || id.find('\0') != std::string::npos) refuse("the id " + quote(id));
+    if (!is_valid_id(id)) refuse("the id " + quote(id));
     block_.ids.push_back(id);
     block_.places.push_back({0, feed_.line()});
     return true;
@@ -52,18 +52,15 @@ class Lists : public nlohmann::json_sax<nlohmann::json> {
   bool start_array(size_t /*size*/) override { return depth_++ == 1 || refuse("a list"); }
   bool number_unsigned(number_unsigned_t index) override {
     if (depth_ != 2 || index >= kMaxFeatures) refuse(std::to_string(index));
-    indices_.push_back(static_cast<Node>(index));
+    block_.rows.sparse.add(static_cast<Node>(index));
+    block_.rows.dim = std::max(block_.rows.dim, static_cast<Index>(index) + 1);
     return true;
   }
   bool end_array() override {
-    std::ranges::sort(indices_);
-    indices_.erase(std::unique(indices_.begin(), indices_.end()), indices_.end());
     Features& rows = block_.rows;
     rows.is_sparse = true;
-    for (const Node index : indices_) rows.sparse.add(index, 1);
-    rows.sparse.end_row();
-    if (!indices_.empty()) rows.dim = std::max(rows.dim, Index{indices_.back()} + 1);
-    indices_.clear();
+    rows.sparse.end_row_sorted();
+    rows.sparse.values.resize(rows.sparse.entries(), 1.0F);
     if (rows.sparse.entries() + rows.rows() > kBlockEntries) emit_(block_);
     --depth_;
     return true;
@@ -90,14 +87,11 @@ class Lists : public nlohmann::json_sax<nlohmann::json> {
   }
 
   const Input& input_;
-  Feed& feed_;
+  LineCountingBuffer& feed_;
   const std::function<void(FeatureBlock&)>& emit_;
   FeatureBlock block_;
-  std::vector<Node> indices_;
   int depth_ = 0;
 };
-
-}  // namespace
 
 bool is_json(const Input& input) {
   const std::string_view head = trimmed(input.head());
@@ -105,15 +99,19 @@ bool is_json(const Input& input) {
 }
 
 void read_json_features(FeatureFile& file) {
-  if (file.input.head().substr(0, 4).find('\0') != std::string_view::npos) require_text(file.input);
+  if (file.input.head().substr(0, 4).find('\0') != kNotFound) require_text(file.input);
   file.description = "JSON index lists";
   file.is_sparse = file.open_ended = true;
   file.deal([&](const std::function<void(FeatureBlock&)>& emit) {
-    Feed feed(file.input.stream());
+    LineCountingBuffer feed(file.input.stream());
     std::istream text(&feed);
-    Lists lists(file.input, feed, emit);
+    IndexListReader lists(file.input, feed, emit);
     nlohmann::json::sax_parse(text, &lists);
   });
 }
+
+}  // namespace
+
+extern const FeatureFormat kJsonLists{"json", read_json_features, is_json, {".json"}};
 
 }  // namespace krein::io

@@ -31,21 +31,19 @@ void read_by_position(Input& input, const TextTable& table, Index column, const 
   const Comm& comm = input.comm();
   Strings classes;
   std::vector<Index> positions;
-  Index rows = 0;
   Dialect dialect = table.dialect;
   dialect.empty_rows = EmptyRows::kKeep;
-  read_columns(
-      input, dialect, {column},
-      [&](const CellColumns& some) {
-        const Strings& cells = some.cells[0];
-        const std::vector<Index> offsets = comm.offsets(cells.size());
-        for (Index i = 0; i < cells.size(); ++i) {
-          positions.push_back(rows + offsets[comm.rank()] + i);
-          classes.push_back(cells[i]);
-        }
-        rows += offsets.back();
-      },
-      0);
+  const auto parse = [&](const TextBlock& block) {
+    Strings cells;
+    for (RowCursor row(block, dialect); row.next();) cells.push_back(row[column]);
+    return cells;
+  };
+  const Index rows = input.read_counted(parse, [&](const Strings& cells, Index first) {
+    for (Index i = 0; i < cells.size(); ++i) {
+      positions.push_back(first + i);
+      classes.push_back(cells[i]);
+    }
+  });
   for (const Index first : data.first_row.is_set() ? std::vector{*data.first_row} : std::vector<Index>{0, 1}) {
     Strings ids;
     for (const Index position : positions) ids.push_back(std::to_string(first + position));

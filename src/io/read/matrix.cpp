@@ -31,19 +31,21 @@ Margins margins_of(const TextTable& table) {
 }
 
 /// One thread's rows.
-struct Piece {
+struct MatrixRows {
   Strings names;
   SparseRows rows;
+
+  Index size() const { return rows.rows(); }
 };
 
-Piece parse_rows(const EdgeFile& file, const TextBlock& block, const Dialect& dialect, Index skipped) {
-  Piece piece;
+MatrixRows parse_rows(const EdgeFile& file, const TextBlock& block, const Dialect& dialect, Index skipped) {
+  MatrixRows piece;
   for (RowCursor row(block, dialect); row.next(); piece.rows.end_row()) {
     if (skipped > 0) piece.names.push_back(row.id(0));
     for (Index i = 0; skipped + i < dialect.width; ++i) {
       const std::string_view cell = row[skipped + i];
       if (cell == "0" ? !file.signed_weights : is_no_number(cell)) continue;
-      const float value = file.ignores_weights() ? row.number(cell, "the value") : file.weight(row, cell);
+      const float value = file.weight(row, cell);
       if (value != 0 || file.signed_weights) piece.rows.add(static_cast<Node>(i), value);
     }
   }
@@ -102,34 +104,24 @@ void read_matrix(EdgeFile& file) {
     fail("{} lacks a name for some column of its matrix", file.input.name());
   file.description = "adjacency matrix, " + table.describe();
 
-  const Comm& comm = file.input.comm();
-  std::vector<Piece> pieces(file.input.pieces());
-  const auto parse = [&](const TextBlock& block, int index) {
-    pieces[index] = parse_rows(file, block, table.dialect, skipped);
-  };
-  Index height = 0;
   EdgeBatch batch;
-  const auto gather = [&] {
-    Index mine = 0;
-    for (const Piece& piece : pieces) mine += piece.rows.rows();
-    const std::vector<Index> offsets = comm.offsets(mine);
-    Index position = std::exchange(height, height + offsets.back()) + offsets[comm.rank()];
-    for (const auto& [names, rows] : pieces) {
-      for (Index row = 0; row < rows.rows(); ++row, ++position) {
-        const bool as_column = !file.bipartite && position < width;
-        const std::string source =
-            margins.names_rows ? std::string(names[row]) : (as_column ? columns[position] : std::to_string(position));
-        batch.nodes.add(source, GraphSide::kSource);
-        for (const Node column : rows.row(row)) file.add_edge<std::string_view>(batch, source, columns[column]);
-      }
-      if (!file.ignores_weights()) batch.weights = rows.values;
-      file.collect(batch);
+  const auto parse = [&](const TextBlock& block) { return parse_rows(file, block, table.dialect, skipped); };
+  const Index height = file.input.read_counted(parse, [&](const MatrixRows& piece, Index position) {
+    for (Index row = 0; row < piece.size(); ++row, ++position) {
+      const bool as_column = !file.bipartite && position < width;
+      const std::string source = margins.names_rows ? std::string(piece.names[row])
+                                                    : (as_column ? columns[position] : std::to_string(position));
+      batch.nodes.add(source);
+      for (const Node column : piece.rows.row(row)) file.add_edge<std::string_view>(batch, source, columns[column]);
     }
-  };
-  file.input.read_text(parse, gather, ReadOrder::kOfFile);
+    if (!file.ignores_weights()) batch.weights = piece.rows.values;
+    file.collect(batch);
+  });
   file.require_square(height, width);
   for (const std::string& name : columns) batch.nodes.add(name, file.target_side());
   file.collect(batch);
 }
+
+extern const EdgeFormat kDenseMatrix{"matrix", read_matrix, nullptr, {}, kRowSettings};
 
 }  // namespace krein::io

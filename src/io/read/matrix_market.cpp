@@ -20,6 +20,11 @@ struct Banner {
   }
 };
 
+bool is_matrix_market(const Input& input) {
+  const std::string start = lower_case(trimmed(input.head().substr(0, 32)));
+  return start.starts_with("%%matrixmarket") || start.starts_with("%matrixmarket");
+}
+
 Banner read_banner(const Input& input) {
   require_text(input);
   const std::string_view head = input.head();
@@ -75,9 +80,11 @@ void place_array_values(const Banner& banner, Index first, CooBlock& entries) {
 void read_entries(Input& input, const Banner& banner,
                   const std::function<float(const RowCursor&, std::string_view)>& value,
                   const std::function<void(CooBlock&)>& take) {
-  const Comm& comm = input.comm();
-  std::vector<CooBlock> pieces(input.pieces());
-  const auto parse = [&](const TextBlock& block, int piece) {
+  struct Listed {
+    CooBlock entries;  ///< those of an array have no ends yet
+    Index size() const { return std::max(entries.size(), std::ssize(entries.weights)); }
+  };
+  const auto parse = [&](const TextBlock& block) {
     CooBlock entries;
     for (RowCursor row(block, banner.dialect); row.next();) {
       if (!banner.is_array) {
@@ -86,29 +93,13 @@ void read_entries(Input& input, const Banner& banner,
       }
       if (!banner.is_pattern || banner.is_array) entries.weights.push_back(value(row, row[row.size() - 1]));
     }
-    pieces[piece] = std::move(entries);
+    return Listed{std::move(entries)};
   };
-  const auto listed = [](const CooBlock& entries) { return std::max(entries.size(), std::ssize(entries.weights)); };
-  Index total = 0;
-  const auto gather = [&] {
-    Index mine = 0;
-    for (const CooBlock& entries : pieces) mine += listed(entries);
-    const std::vector<Index> offsets = comm.offsets(mine);
-    Index first = std::exchange(total, total + offsets.back()) + offsets[comm.rank()];
-    for (CooBlock& entries : pieces) {
-      if (banner.is_array) place_array_values(banner, std::exchange(first, first + listed(entries)), entries);
-      take(entries);
-    }
-  };
-  input.read_text(parse, gather, ReadOrder::kOfFile);
+  const Index total = input.read_counted(parse, [&](Listed& listed, Index first) {
+    if (banner.is_array) place_array_values(banner, first, listed.entries);
+    take(listed.entries);
+  });
   if (total != banner.entries) fail("{} has {} entries, but its header says {}", input.name(), total, banner.entries);
-}
-
-}  // namespace
-
-bool is_matrix_market(const Input& input) {
-  const std::string start = lower_case(trimmed(input.head().substr(0, 32)));
-  return start.starts_with("%%matrixmarket") || start.starts_with("%matrixmarket");
 }
 
 void read_matrix_market_edges(EdgeFile& file) {
@@ -116,9 +107,7 @@ void read_matrix_market_edges(EdgeFile& file) {
   file.require_square(banner.rows, banner.columns);
   file.description = banner.describe();
   const bool mirror = banner.is_symmetric && (file.bipartite || file.wants_directed());
-  const auto value = [&](const RowCursor& row, std::string_view text) {
-    return file.ignores_weights() ? row.number(text, "the value") : file.weight(row, text);
-  };
+  const auto value = [&](const RowCursor& row, std::string_view text) { return file.weight(row, text); };
   EdgeBatch batch;
   read_entries(file.input, banner, value, [&](const CooBlock& entries) {
     for (Index i = 0; i < entries.size(); ++i) {
@@ -148,5 +137,10 @@ void read_matrix_market_features(FeatureFile& file) {
   file.count_rows_from(1);
   file.add_entries(std::move(blocks), banner.rows, banner.columns, banner.is_symmetric);
 }
+
+}  // namespace
+
+extern const EdgeFormat kMatrixMarketEdges{"mtx", read_matrix_market_edges, is_matrix_market, {".mtx"}};
+extern const FeatureFormat kMatrixMarketFeatures{"mtx", read_matrix_market_features, is_matrix_market, {".mtx"}};
 
 }  // namespace krein::io

@@ -52,9 +52,51 @@ constexpr auto kTypes = std::to_array<Type>({{"<f2", decode_half},
 /// What stands between `open` and the next `close`.
 std::string_view between(std::string_view text, std::string_view open, char close) {
   const size_t at = text.find(open);
-  if (at == std::string_view::npos) return {};
+  if (at == kNotFound) return {};
   text.remove_prefix(at + open.size());
   return text.substr(0, text.find(close));
+}
+
+Matrix<float> read_rows(Stream& stream, const NpyLayout& layout, Range rows) {
+  Matrix<float> matrix;
+  matrix.resize(rows.size(), layout.columns);
+  const Index size = layout.value_bytes();
+  const auto read_run = [&](Index first, Index count, float* out, Index stride) {
+    stream.seek(layout.start + (first * size));
+    const std::string_view bytes = stream.take(count * size);
+    for (Index i = 0; i < std::ssize(bytes) / size; ++i)
+      out[i * stride] = static_cast<float>(layout.decode(&bytes[i * size]));
+  };
+  if (!layout.by_column) read_run(rows.begin * layout.columns, rows.size() * layout.columns, matrix.data, 1);
+  for (Index column = 0; layout.by_column && column < layout.columns; ++column) {
+    read_run((column * layout.rows) + rows.begin, rows.size(), matrix.data + column, layout.columns);
+  }
+  return matrix;
+}
+
+bool is_npy(const Input& input) { return input.head().starts_with(kMagic); }
+
+void read_npy(FeatureFile& file) {
+  const NpyLayout layout = read_npy_layout(file.input.head(), file.input.name());
+  const Path& path = file.input.plain_file(".npy");
+  file.description = "NumPy array";
+  file.count_rows_from(0);
+  const Comm& comm = file.input.comm();
+  comm.agree([&] {
+    const Index expected = layout.start + (layout.rows * layout.columns * layout.value_bytes());
+    const auto bytes = static_cast<Index>(std::filesystem::file_size(path));
+    if (bytes != expected) {
+      fail("{} has {} bytes, but {} rows of {} take {}", file.input.name(), bytes, layout.rows, layout.columns,
+           expected);
+    }
+    Stream stream(path);
+    const Range mine = Partition::even(comm, layout.rows).owned();
+    // Stored by column, a block takes a seek for each column, so it is made tall.
+    const Index step = std::max<Index>(kBlockValues / layout.columns, layout.by_column ? Index{1} << 15U : 1);
+    for (Index first = mine.begin; first < mine.end; first += step) {
+      file.add_rows({layout.columns, false, read_rows(stream, layout, mine & Range{first, first + step})}, first);
+    }
+  });
 }
 
 }  // namespace
@@ -90,52 +132,6 @@ NpyLayout read_npy_layout(std::string_view head, std::string_view file) {
   return layout;
 }
 
-namespace {
-
-Matrix<float> read_rows(Stream& stream, const NpyLayout& layout, Range rows) {
-  Matrix<float> matrix;
-  matrix.resize(rows.size(), layout.columns);
-  const Index size = layout.value_bytes();
-  const auto read_run = [&](Index first, Index count, float* out, Index stride) {
-    stream.seek(layout.start + (first * size));
-    const std::string_view bytes = stream.take(count * size);
-    for (Index i = 0; i < std::ssize(bytes) / size; ++i)
-      out[i * stride] = static_cast<float>(layout.decode(&bytes[i * size]));
-  };
-  if (!layout.by_column) read_run(rows.begin * layout.columns, rows.size() * layout.columns, matrix.data, 1);
-  for (Index column = 0; layout.by_column && column < layout.columns; ++column) {
-    read_run((column * layout.rows) + rows.begin, rows.size(), matrix.data + column, layout.columns);
-  }
-  return matrix;
-}
-
-}  // namespace
-
-bool is_npy(const Input& input) { return input.head().starts_with(kMagic); }
-
-void read_npy(FeatureFile& file) {
-  const NpyLayout layout = read_npy_layout(file.input.head(), file.input.name());
-  if (!file.input.is_plain_file() || file.input.parts().size() > 1)
-    fail("{}: .npy is read only from one plain file; unpack it", file.input.name());
-  file.description = "NumPy array";
-  file.count_rows_from(0);
-  const Comm& comm = file.input.comm();
-  comm.agree([&] {
-    const Path& path = file.input.parts().front();
-    const Index expected = layout.start + (layout.rows * layout.columns * layout.value_bytes());
-    const auto bytes = static_cast<Index>(std::filesystem::file_size(path));
-    if (bytes != expected) {
-      fail("{} has {} bytes, but {} rows of {} take {}", file.input.name(), bytes, layout.rows, layout.columns,
-           expected);
-    }
-    Stream stream(path);
-    const Range mine = Partition::even(comm, layout.rows).owned();
-    // Stored by column, a block takes a seek for each column, so it is made tall.
-    const Index step = std::max<Index>(kBlockValues / layout.columns, layout.by_column ? Index{1} << 15U : 1);
-    for (Index first = mine.begin; first < mine.end; first += step) {
-      file.add_rows({layout.columns, false, read_rows(stream, layout, mine & Range{first, first + step})}, first);
-    }
-  });
-}
+extern const FeatureFormat kNpy{"npy", read_npy, is_npy};
 
 }  // namespace krein::io

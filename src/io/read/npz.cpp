@@ -9,11 +9,10 @@
 namespace krein::io {
 namespace {
 
-class Arrays {
+class NpzArrays {
  public:
-  explicit Arrays(const Input& input) : name_(input.name()) {
-    if (!input.is_plain_file() || input.parts().size() > 1) fail("{}: .npz is read only from one plain file", name_);
-    Archive archive(input.parts().front());
+  explicit NpzArrays(const Input& input) : name_(input.name()) {
+    Archive archive(input.plain_file(".npz"));
     while (const std::optional<std::string> member = archive.next()) {
       for (std::string& bytes = members_[*member]; archive.append_to(bytes);) {
       }
@@ -69,19 +68,19 @@ struct SparseMatrix {
 };
 
 SparseMatrix parse(const Input& input) {
-  const Arrays arrays(input);
+  const NpzArrays arrays(input);
   const bool by_column = arrays.is_format("csc");
   const bool is_compressed = by_column || arrays.is_format("csr");
   if (!is_compressed && !arrays.is_format("coo"))
     fail("{} is not CSR, CSC or COO; save it after `.tocsr()`", input.name());
-  const Arrays::List shape = arrays.list("shape", 2);
+  const NpzArrays::List shape = arrays.list("shape", 2);
   SparseMatrix matrix{arrays.whole(shape, 0, {1, kMaxNodes}, "shape"), arrays.whole(shape, 1, {1, kMaxNodes}, "shape")};
   const Index majors = by_column ? matrix.columns : matrix.rows;
   const Index minors = by_column ? matrix.rows : matrix.columns;
-  const Arrays::List values = arrays.list("data", {});
+  const NpzArrays::List values = arrays.list("data", {});
   const Index count = values.layout.rows;
-  const Arrays::List major = is_compressed ? arrays.list("indptr", majors + 1) : arrays.list("row", count);
-  const Arrays::List minor = arrays.list(is_compressed ? "indices" : "col", count);
+  const NpzArrays::List major = is_compressed ? arrays.list("indptr", majors + 1) : arrays.list("row", count);
+  const NpzArrays::List minor = arrays.list(is_compressed ? "indices" : "col", count);
   if (is_compressed && major[majors] != static_cast<double>(count)) arrays.refuse("indptr");
   for (Index entry = 0, line = 0; entry < count; ++entry) {
     while (is_compressed && major[line + 1] <= static_cast<double>(entry)) ++line;
@@ -103,10 +102,8 @@ SparseMatrix read_on_root(const Input& input) {
   return matrix;
 }
 
-}  // namespace
-
 bool is_npz(const Input& input) {
-  return input.head().starts_with("PK\x03\x04") && input.head().substr(0, 80).find(".npy") != std::string_view::npos;
+  return input.head().starts_with("PK\x03\x04") && input.head().substr(0, 80).find(".npy") != kNotFound;
 }
 
 void read_npz_edges(EdgeFile& file) {
@@ -140,5 +137,10 @@ void read_npz_features(FeatureFile& file) {
   file.count_rows_from(0);
   file.add_entries({std::move(matrix.entries)}, matrix.rows, matrix.columns, false);
 }
+
+}  // namespace
+
+extern const EdgeFormat kNpzEdges{"npz", read_npz_edges, is_npz, {".npz"}};
+extern const FeatureFormat kNpzFeatures{"npz", read_npz_features, is_npz, {".npz"}};
 
 }  // namespace krein::io

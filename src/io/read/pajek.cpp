@@ -7,14 +7,13 @@ namespace {
 
 class Pajek {
  public:
-  Pajek(std::string_view text, Document& document) : text_(text), document_(document) {}
+  explicit Pajek(Document& document) : document_(document) {}
 
   void read() {
     document_.prefers_labels = true;
-    for (std::string_view rest = text_; !rest.empty();) {
-      offset_ = static_cast<Index>(text_.size() - rest.size());
-      words_.split(trimmed(take_line(rest)), kBlanks);
-      if (words_.size() == 0 || words_[0].starts_with('%')) continue;
+    while (const std::optional<std::string_view> line = document_.next_line()) {
+      words_.split(*line, kBlanks);
+      if (words_[0].starts_with('%')) continue;
       if (!words_[0].starts_with('*')) {
         read_row();
         continue;
@@ -28,8 +27,8 @@ class Pajek {
 
  private:
   void add_vertices() {
-    if (count_ > 0 || words_.size() < 2) document_.refuse(offset_, "expected one line `*Vertices n`");
-    count_ = number(1, (Index{1} << 20U) + (16 * std::ssize(text_)));
+    if (count_ > 0 || words_.size() < 2) document_.refuse("expected one line `*Vertices n`");
+    count_ = number(1, (Index{1} << 20U) + (16 * std::ssize(document_.text())));
     if (words_.size() > 2) first_mode_ = number(2, count_);
     if (first_mode_ > 0) document_.say_bipartite();
     for (Index node = 1; node <= count_; ++node) document_.add_node(std::to_string(node));
@@ -49,7 +48,7 @@ class Pajek {
         if (to_number(words_[i]) != 0) link(row_, first_mode_ + i + 1, directed, words_[i]);
       }
     } else {
-      document_.refuse(offset_, "expected a row of *Vertices, *Arcs, *Edges, *Arcslist, *Edgeslist or *Matrix");
+      document_.refuse("expected a row of *Vertices, *Arcs, *Edges, *Arcslist, *Edgeslist or *Matrix");
     }
   }
 
@@ -62,21 +61,17 @@ class Pajek {
   Index number(Index word, Index most) const {
     const Index value = to_whole_number(words_[word]).value_or(0);
     if (value < 1 || value > most)
-      document_.refuse(offset_, fmt::format("found {}, expected a number from 1 to {}", quote(words_[word]), most));
+      document_.refuse(fmt::format("found {}, expected a number from 1 to {}", quote(words_[word]), most));
     return value;
   }
 
-  std::string_view text_;
   Document& document_;
   Fields words_;
-  Index offset_ = 0;
   std::string section_;
   Index count_ = 0;
   Index first_mode_ = 0;  ///< how many vertices the first side of a two-mode network has
   Index row_ = 0;
 };
-
-}  // namespace
 
 bool is_pajek(const Input& input) {
   for (std::string_view head = input.head(); !head.empty();) {
@@ -88,7 +83,11 @@ bool is_pajek(const Input& input) {
 
 void read_pajek(EdgeFile& file) {
   require_text(file.input);
-  read_document(file, "Pajek", [](std::string_view text, Document& document) { Pajek(text, document).read(); });
+  read_document(file, "Pajek", [](Document& document) { Pajek(document).read(); });
 }
+
+}  // namespace
+
+extern const EdgeFormat kPajek{"pajek", read_pajek, is_pajek, {}, "data.id_attribute "};
 
 }  // namespace krein::io

@@ -4,11 +4,6 @@
 #include <cmath>
 
 namespace krein::io {
-namespace {
-
-constexpr size_t kNone = std::string_view::npos;
-
-}  // namespace
 
 RowCursor::RowCursor(const TextBlock& block, const Dialect& dialect)
     : dialect_(dialect),
@@ -72,13 +67,13 @@ std::string_view RowCursor::respelled(std::string_view id) const {
 std::optional<double> RowCursor::unusual_number(std::string_view text, std::string_view what) const {
   const Decimal decimal = dialect_.decimal;
   const std::optional<double> by_point = to_number(text) ? to_number(text) : to_grouped_number(text, ',');
-  std::optional<double> by_comma = text.find('.') == kNone ? to_comma_number(text) : to_grouped_number(text, '.');
-  if (text.find_first_of(".,") == kNone || decimal == Decimal::kPoint) return by_point;
+  std::optional<double> by_comma = text.find('.') == kNotFound ? to_comma_number(text) : to_grouped_number(text, '.');
+  if (text.find_first_of(".,") == kNotFound || decimal == Decimal::kPoint) return by_point;
   if (by_point && !by_comma && (decimal == Decimal::kComma || decimal == Decimal::kSeenComma)) {
     refuse("{} {} has a decimal point, but the file has decimal commas", what, quote(text));
   }
   if (!by_point || !by_comma) return by_point ? by_point : by_comma;
-  const bool has_comma = text.find(',') != kNone;
+  const bool has_comma = text.find(',') != kNotFound;
   if (decimal == Decimal::kComma || (has_comma && (decimal == Decimal::kSeenComma || dialect_.delimiter == ';')))
     return by_comma;
   ask(fmt::format("{} {} may have a decimal mark or a thousands separator", what, quote(text)),

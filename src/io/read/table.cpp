@@ -22,7 +22,7 @@ bool is_text(const Cells& row) {
 }
 
 bool has_usual_names(const Cells& row, const TableKind& kind) {
-  for (const std::string& name : listed(kind.named_columns)) {
+  for (const std::string& name : list_items(kind.named_columns)) {
     if (!name.empty() && !is_numeric(name) && find_named(row, name)) return true;
   }
   // pandas leaves its index unnamed, and numbers the columns that have no names.

@@ -74,15 +74,6 @@ Relations number_relations(const Comm& comm, Dictionary& names) {
   return {gather_ids(comm, names.number())};
 }
 
-void redeem_relations(EdgeFile& file) {
-  std::vector<std::span<Node>> lists(file.blocks.size());
-  std::ranges::transform(file.blocks, lists.begin(), [](CooBlock& block) { return std::span(block.relations); });
-  file.relation_names->redeem(lists);
-  for (const std::span<Node> list : lists) {
-    for (Node& relation : list) relation = relation == kUnknownNode ? relation : 2 * relation;
-  }
-}
-
 Relations relations_of_types(const Comm& comm, const NodeTypes& types, std::span<EdgeFile* const> files,
                              bool directed) {
   Matrix<Index> joined(types.count(), types.count());
@@ -135,9 +126,7 @@ void relate_by_types(EdgeFile& file, const NodeTypes& types, const Relations& re
 
 SparseRows assemble_triples(EdgeFile& file, const Nodes& nodes, const Relations& relations, EdgeCounts& counts) {
   const Comm& comm = file.input.comm();
-  counts = {};
-  for (const CooBlock& block : file.blocks) counts.listed += block.size();
-  counts.listed = comm.sum(counts.listed);
+  counts = {.listed = count_entries(comm, file.blocks)};
   SparseRows triples =
       sorted_rows(send_to_heads(comm, std::move(file.blocks), nodes.partition, relations), nodes.owned());
   count_triples(comm, nodes, relations, triples, counts);
@@ -178,6 +167,16 @@ void log_triples(const Input& input, std::string_view description, const Nodes& 
        format_count(std::ssize(relations.names)), by_types ? ", one for each pair of types" : "");
   if (counts.repeats > 0)
     note("  {} listed, {} repeats merged", format_count(counts.listed), format_count(counts.repeats));
+}
+
+DataSettings for_further_edges(DataSettings data, bool bipartite, bool has_types_in_ids, bool has_relations) {
+  data.bipartite = bipartite;
+  data.weighted = false;
+  data.time = "none";
+  if (!has_types_in_ids) data.type_columns = "none";
+  if (!has_relations) data.relation = "none";
+  if (has_relations && data.relation.is("none")) data.relation = Auto<std::string>();
+  return data;
 }
 
 }  // namespace krein::io

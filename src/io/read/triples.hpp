@@ -8,9 +8,6 @@ namespace krein::io {
 /// Ends the adding to a dictionary of relations.
 Relations number_relations(const Comm& comm, Dictionary& names);
 
-/// Replaces the tickets of a file's relations by `Relation`s, or by `kUnknownNode`, once its dictionary has numbers.
-void redeem_relations(EdgeFile& file);
-
 /// One relation for each pair of types that an edge of these files joins. Their ends are nodes.
 Relations relations_of_types(const Comm& comm, const NodeTypes& types, std::span<EdgeFile* const> files, bool directed);
 
@@ -31,5 +28,8 @@ void count_triples(const Comm& comm, const Nodes& nodes, const Relations& relati
 
 void log_triples(const Input& input, std::string_view description, const Nodes& nodes, const Relations& relations,
                  const EdgeCounts& counts);
+
+/// How to read another file of a typed graph's edges. Not collective.
+DataSettings for_further_edges(DataSettings data, bool bipartite, bool has_types_in_ids, bool has_relations);
 
 }  // namespace krein::io

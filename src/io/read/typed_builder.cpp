@@ -39,16 +39,6 @@ void require_shared_relation(const EdgeFile& graph, const EdgeFile& held, const 
 
 }  // namespace
 
-DataSettings for_further_edges(DataSettings data, bool bipartite, bool has_types_in_ids, bool has_relations) {
-  data.bipartite = bipartite;
-  data.weighted = false;
-  data.time = "none";
-  if (!has_types_in_ids) data.type_columns = "none";
-  if (!has_relations) data.relation = "none";
-  if (has_relations && data.relation.is("none")) data.relation = Auto<std::string>();
-  return data;
-}
-
 Dataset GraphBuilder::build_typed(EdgeCounts& counts) {
   require_bare_edges(edges_);
   const DataSettings further =
@@ -71,13 +61,13 @@ Dataset GraphBuilder::build_typed(EdgeCounts& counts) {
 
   Nodes& nodes = dataset.nodes = dictionary_.number();
   if (edges_.has_types()) number_by_type(edges_, nodes);
-  for (EdgeFile* file : files) redeem(*file);
+  for (EdgeFile* file : files) file->redeem_ends();
   Relations& relations = dataset.relations = edges_.has_relations
                                                  ? number_relations(comm_, relation_names_)
                                                  : relations_of_types(comm_, nodes.types, files, *data_.directed);
   if (edges_.has_relations) data_.directed = false;
   for (EdgeFile* file : files)
-    edges_.has_relations ? redeem_relations(*file) : relate_by_types(*file, nodes.types, relations);
+    edges_.has_relations ? file->redeem_relations() : relate_by_types(*file, nodes.types, relations);
   for (const EdgeFile& file : lists) require_shared_relation(edges_, file, relations);
   for (size_t i = 0; i < files.size(); ++i) {
     EdgeCounts held;

@@ -4,8 +4,7 @@
 
 #include "graph/blocks.hpp"
 #include "graph/reshape.hpp"
-#include "io/arrays.hpp"
-#include "io/read/builder.hpp"
+#include "io/read/in_memory.hpp"
 #include "io/typed_paths.hpp"
 
 namespace krein::io {
@@ -82,7 +81,7 @@ void TypedFeatures::read(Dictionary& dictionary, bool bipartite, bool has_types_
     if (!part.file.type_blocks.empty()) fail("{} has the features of several types already", part.input.name());
     if (has_types_in_ids) put_type_before_ids(type, part.file);
     part.file.side = bipartite && type == "target" ? GraphSide::kTarget : GraphSide::kSource;
-    add_nodes(dictionary, part.file, part.file.side);
+    part.file.add_nodes(dictionary, part.file.side);
   }
 }
 
@@ -119,7 +118,7 @@ Features TypedFeatures::place(const Nodes& nodes) {
       placed.push_back({dim, block.is_sparse});
       continue;
     }
-    Features rows = is_fitted ? place_as_trained(part->file, nodes, block.is_sparse) : part->file.place(nodes);
+    Features rows = is_fitted ? part->file.place_as_trained(nodes, block.is_sparse) : part->file.place(nodes);
     rows.blocks = {{.columns = {0, dim}, .is_sparse = block.is_sparse}};
     comm_.agree([&] {
       for (Index row = 0; row < nodes.ids.size(); ++row) {

@@ -29,7 +29,7 @@ std::string add_from_ids(const Nodes& nodes, LabelList& list) {
   Strings names;
   for (Index row = 0; row < nodes.ids.size(); ++row) {
     const size_t colon = nodes.ids[row].find(':');
-    const bool has_type = colon != std::string_view::npos && colon > 0;
+    const bool has_type = colon != kNotFound && colon > 0;
     found[row] = has_type ? static_cast<Node>(nodes.owned().begin + row) : kUnknownNode;
     names.push_back(nodes.ids[row].substr(0, colon));
   }

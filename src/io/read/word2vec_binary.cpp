@@ -17,7 +17,7 @@ struct Sizes {
 
 std::optional<Sizes> sizes_of(std::string_view head) {
   const size_t end = head.substr(0, 64).find('\n');
-  if (end == std::string_view::npos) return std::nullopt;
+  if (end == kNotFound) return std::nullopt;
   Fields words;
   words.split(trimmed(head.substr(0, end)), kBlanks);
   if (words.size() != 2 || !to_whole_number(words[0]) || !to_whole_number(words[1])) return std::nullopt;
@@ -29,12 +29,10 @@ std::string_view take_id(Stream& stream) {
   if (stream.peek(1) == "\n") stream.take(1);
   for (Index bytes = 256; bytes <= kMaxLineBytes; bytes *= 16) {
     const size_t space = stream.peek(bytes).find(' ');
-    if (space != std::string_view::npos) return stream.take(static_cast<Index>(space) + 1).substr(0, space);
+    if (space != kNotFound) return stream.take(static_cast<Index>(space) + 1).substr(0, space);
   }
   return {};
 }
-
-}  // namespace
 
 /// Its text twin has the same first line. Floats have control characters among their bytes, and text has none.
 bool is_word2vec_binary(const Input& input) {
@@ -60,8 +58,7 @@ void read_word2vec_binary(FeatureFile& file) {
       for (Index row = first; row < std::min(rows, first + step); ++row) {
         const std::string id(take_id(stream));
         const std::string_view bytes = stream.take(dim * Index{sizeof(float)});
-        if (id.empty() || id.find_first_of(std::string_view("\n\0", 2)) != std::string::npos ||
-            bytes.size() != dim * sizeof(float)) {
+        if (!is_valid_id(id) || id.find('\n') != kNotFound || bytes.size() != dim * sizeof(float)) {
           fail("{} is cut short or damaged in row {} of the {} that its first line promises", name, row + 1, rows);
         }
         block.ids.push_back(id);
@@ -75,5 +72,9 @@ void read_word2vec_binary(FeatureFile& file) {
     if (!trimmed(stream.take(4)).empty()) fail("{} has more than the {} rows that its first line promises", name, rows);
   });
 }
+
+}  // namespace
+
+extern const FeatureFormat kWord2vecBinary{"word2vec-binary", read_word2vec_binary, is_word2vec_binary, {".bin"}};
 
 }  // namespace krein::io

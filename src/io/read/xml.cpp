@@ -21,8 +21,8 @@ Element child_of(const Element& parent, std::string_view kind) {
 
 bool has_root(const Input& input, std::string_view root) {
   const std::string_view head = trimmed(input.head());
-  const auto has = [&](char before) { return head.find(fmt::format("{}{}", before, root)) != std::string_view::npos; };
-  return head.starts_with('<') && (has('<') || (has(':') && head.find("xmlns:") != std::string_view::npos));
+  const auto has = [&](char before) { return head.find(fmt::format("{}{}", before, root)) != kNotFound; };
+  return head.starts_with('<') && (has('<') || (has(':') && head.find("xmlns:") != kNotFound));
 }
 
 /// Visits elements at any depth, since a group holds a graph of its own.
@@ -30,7 +30,8 @@ class GraphXmlReader : public pugi::xml_tree_walker {
  public:
   explicit GraphXmlReader(Document& document) : document_(document) {}
 
-  void read(std::string_view text, std::string_view root_kind) {
+  void read(std::string_view root_kind) {
+    const std::string_view text = document_.text();
     pugi::xml_document xml;
     // UTF-16 is UTF-8 by now, whatever the declaration says.
     const pugi::xml_parse_result parsed = xml.load_buffer(text.data(), text.size());
@@ -151,27 +152,29 @@ class Gexf : public GraphXmlReader {
   const char* default_type_ = "";
 };
 
-}  // namespace
-
 bool is_graphml(const Input& input) { return has_root(input, "graphml"); }
 bool is_gexf(const Input& input) { return has_root(input, "gexf"); }
 
 void read_graphml(EdgeFile& file) {
   if (!is_graphml(file.input)) require_text(file.input);
-  read_document(file, "GraphML",
-                [](std::string_view text, Document& document) { Graphml(document).read(text, "graphml"); });
+  read_document(file, "GraphML", [](Document& document) { Graphml(document).read("graphml"); });
 }
 
 void read_gexf(EdgeFile& file) {
   if (!is_gexf(file.input)) require_text(file.input);
-  read_document(file, "GEXF", [](std::string_view text, Document& document) { Gexf(document).read(text, "gexf"); });
+  read_document(file, "GEXF", [](Document& document) { Gexf(document).read("gexf"); });
 }
 
+}  // namespace
+
 std::string without_entities(std::string_view text) {
-  if (text.find('&') == std::string_view::npos) return std::string(text);
+  if (text.find('&') == kNotFound) return std::string(text);
   pugi::xml_document xml;
   xml.load_string(fmt::format("<a b=\"{}\"/>", text).c_str(), pugi::parse_escapes);
   return xml.first_child().first_attribute().value();
 }
+
+extern const EdgeFormat kGraphml{"graphml", read_graphml, is_graphml, {".graphml"}, kAttributeSettings};
+extern const EdgeFormat kGexf{"gexf", read_gexf, is_gexf, {".gexf"}, kAttributeSettings};
 
 }  // namespace krein::io

@@ -1,11 +1,10 @@
-#include "io/arrays.hpp"
+#include "io/read/in_memory.hpp"
 
 #include <cmath>
 
 #include "core/log.hpp"
 #include "core/parallel.hpp"
 #include "io/read/annotations.hpp"
-#include "io/read/builder.hpp"
 #include "io/read/formats.hpp"
 
 namespace krein::io {
@@ -22,7 +21,7 @@ std::string text_of(const IdSpan& ids, Index i) {
 }
 
 std::string_view checked(std::string_view id) {
-  if (id.empty() || id.find('\0') != std::string_view::npos) fail("the id {} is empty or holds a zero byte", quote(id));
+  if (!is_valid_id(id)) fail("the id {} is empty or holds a zero byte", quote(id));
   return id;
 }
 
@@ -154,29 +153,6 @@ void add_features(GraphArrays& arrays, FeatureFile& file) {
   });
 }
 
-void add_types(const GraphArrays& arrays, EdgeFile& file) {
-  const Comm& comm = file.input.comm();
-  if (!comm.any(count_of(arrays.typed_ids) + count_of(arrays.types) > 0)) return;
-  if (!file.data.types.empty()) fail("the types are in memory, so data.types does not apply");
-  if (file.has_types_in_ids) fail("the edges have the types of their ends, so a list of types does not apply");
-  comm.agree([&] { require_count(count_of(arrays.types), "types", count_of(arrays.typed_ids), "ids"); });
-  file.typed_ids = to_strings(comm, arrays.typed_ids);
-  file.types = to_strings(comm, arrays.types);
-}
-
-Labels labels_of(const Comm& comm, const GraphArrays& arrays, const DataSettings& data, const Nodes& nodes) {
-  if (!data.labels.empty()) fail("the labels are in memory, so data.labels does not apply");
-  comm.agree([&] { require_count(count_of(arrays.labels), "labels", count_of(arrays.label_ids), "ids"); });
-  const Strings ids = to_strings(comm, arrays.label_ids);
-  const Buffer<Node> found = locate(comm, nodes, ids, side_named(data.label_side));
-  UnknownRows unknown(comm, "the labels");
-  unknown.count(ids, found, {});
-  LabelList list(comm);
-  list.add(found, to_strings(comm, arrays.labels));
-  if (const std::string dropped = unknown.dropped(nodes, ""); !dropped.empty()) note("Labels: in memory{}", dropped);
-  return list.build(nodes);
-}
-
 }  // namespace
 
 Input open(const Comm& comm, const FileOrArrays& given) {
@@ -213,31 +189,38 @@ void check_features(Features& features, bool may_be_missing) {
   rows.keep_entries([&](Index entry) { return rows.values[entry] != 0; });
 }
 
-Dataset load_dataset(const Comm& comm, GraphArrays arrays, Settings& settings, EdgeCounts* counts) {
-  const bool has_file = !settings.data.edges.empty();
-  if (has_file && comm.any(count_of(arrays.sources) > 0)) fail("the graph is in memory, so data.edges does not apply");
-  const bool has_features = comm.any(arrays.features.dim > 0 || count_of(arrays.feature_ids) > 0);
-  if (has_features && !arrays.features_of_types.empty()) fail("the features are given both for all nodes and by type");
-  std::vector<FeaturesOfType> of_types = by_type(FileOrArrays(arrays));
-  if ((has_features || !of_types.empty()) && !settings.data.features.empty())
-    fail("the features are in memory, so data.features does not apply");
-  Input edges = has_file ? Input(comm, settings.data.edges) : Input::in_memory(comm, "the graph");
-  Input features = Input::in_memory(comm, "the features");
-  EdgeCounts own_counts;
-  Dataset dataset;
-  {
-    GraphBuilder builder(edges, settings);
-    has_file ? read_edges(builder.edges()) : add_edges(arrays, builder.edges());
-    add_types(arrays, builder.edges());
-    if (has_features && of_types.empty()) add_features(arrays, builder.features(features));
-    builder.take_features(std::move(of_types));
-    dataset = builder.build(own_counts);
-  }
-  if (comm.any(count_of(arrays.label_ids) + count_of(arrays.labels) > 0))
-    dataset.labels = labels_of(comm, arrays, settings.data, dataset.nodes);
-  complete(comm, settings, dataset, own_counts);
-  if (counts != nullptr) *counts = own_counts;
-  return dataset;
+void add_types(const GraphArrays& arrays, EdgeFile& file) {
+  const Comm& comm = file.input.comm();
+  if (file.has_types_in_ids) fail("the edges have the types of their ends, so a list of types does not apply");
+  comm.agree([&] { require_count(count_of(arrays.types), "types", count_of(arrays.typed_ids), "ids"); });
+  file.typed_ids = to_strings(comm, arrays.typed_ids);
+  file.types = to_strings(comm, arrays.types);
+}
+
+Labels labels_of(const Comm& comm, const GraphArrays& arrays, const DataSettings& data, const Nodes& nodes) {
+  comm.agree([&] { require_count(count_of(arrays.labels), "labels", count_of(arrays.label_ids), "ids"); });
+  const Strings ids = to_strings(comm, arrays.label_ids);
+  const Buffer<Node> found = locate(comm, nodes, ids, side_named(data.label_side));
+  UnknownRows unknown(comm, "the labels");
+  unknown.count(ids, found, {});
+  LabelList list(comm);
+  list.add(found, to_strings(comm, arrays.labels));
+  if (const std::string dropped = unknown.dropped(nodes, ""); !dropped.empty()) note("Labels: in memory{}", dropped);
+  return list.build(nodes);
+}
+
+ArrayParts parts_in(const Comm& comm, const GraphArrays& arrays, const DataSettings& data) {
+  if (!data.edges.empty() && comm.any(count_of(arrays.sources) > 0))
+    fail("the graph is in memory, so data.edges does not apply");
+  const bool for_all = comm.any(arrays.features.dim > 0 || count_of(arrays.feature_ids) > 0);
+  if (for_all && !arrays.features_of_types.empty()) fail("the features are given both for all nodes and by type");
+  const ArrayParts parts{for_all || !arrays.feature_type.empty() || !arrays.features_of_types.empty(),
+                         comm.any(count_of(arrays.label_ids) + count_of(arrays.labels) > 0),
+                         comm.any(count_of(arrays.typed_ids) + count_of(arrays.types) > 0)};
+  if (parts.features && !data.features.empty()) fail("the features are in memory, so data.features does not apply");
+  if (parts.labels && !data.labels.empty()) fail("the labels are in memory, so data.labels does not apply");
+  if (parts.types && !data.types.empty()) fail("the types are in memory, so data.types does not apply");
+  return parts;
 }
 
 }  // namespace krein::io
