@@ -12,7 +12,7 @@ from ._core import Error
 from ._ids import Array, IdType, as_array, is_instance, objects
 from ._ranks import Ranks
 from ._settings import Request
-from ._tables import HEAD_ROWS, Table, as_numbers, as_table, is_path, is_sparse
+from ._tables import HEAD_ROWS, Table, as_numbers, as_table, canonical_csr, is_path, is_sparse
 
 
 @dataclass
@@ -55,7 +55,7 @@ class SampledTable:
     sample: list[list[str]]  # the same on all ranks, so that they pick the same columns
 
 
-def opened(graph: Any, ranks: Ranks) -> Any:
+def with_sample(graph: Any, ranks: Ranks) -> Any:
     """What `as_edges` takes. Unlike that, it is collective."""
     if graph is None:
         return None
@@ -109,10 +109,7 @@ def from_array(array: Array, is_tensor: bool, relation: str) -> Edges:
 
 
 def from_matrix(matrix: Any, ranks: Ranks, settings: dict[str, str]) -> Edges:
-    matrix = matrix.tocsr()
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
+    matrix = canonical_csr(matrix)
     rows, columns = matrix.shape
     bipartite = rows != columns or settings["data.bipartite"] == "true"
     if rows != columns and settings["data.bipartite"] == "false":
@@ -129,6 +126,11 @@ def from_matrix(matrix: Any, ranks: Ranks, settings: dict[str, str]) -> Edges:
     )
 
 
+def as_weights(given: list[Any]) -> list[Any] | None:
+    """An edge that has none weighs 1, if any other has one."""
+    return [1 if each is None else each for each in given] if any(each is not None for each in given) else None
+
+
 def from_rows(edges: Iterable[Any], relation: str) -> Edges:
     rows = list(edges)
     if any(issubclass(each, str | bytes) or not hasattr(each, "__len__") for each in set(map(type, rows))):
@@ -138,12 +140,8 @@ def from_rows(edges: Iterable[Any], relation: str) -> Edges:
         raise Error(f"an edge has {max(widths - {2, 3})} values, expected a pair of ids, or a pair and a weight")
     if widths == {3} and (relation not in ("auto", "none") or isinstance(rows[0][2], str)):
         return from_columns([[row[i] for row in rows] for i in range(3)], relation)
-    weights = None
-    if 3 in widths:
-        given = [row[2] if len(row) == 3 else None for row in rows]
-        given = [each.get("weight") if isinstance(each, dict) else each for each in given]
-        if any(each is not None for each in given):
-            weights = [1 if each is None else each for each in given]
+    thirds = [row[2] if len(row) == 3 else None for row in rows] if 3 in widths else []
+    weights = as_weights([each.get("weight") if isinstance(each, dict) else each for each in thirds])
     return Edges([row[0] for row in rows], [row[1] for row in rows], weights)
 
 
@@ -162,13 +160,23 @@ def with_sides(edges: Edges, name: str) -> Edges:
     return edges
 
 
-def named_relation(settings: dict[str, str], is_directed: bool) -> str | None:
-    """The attribute of a graph object's edges that is their relation."""
-    if settings["data.relation"] in ("auto", "none"):
-        return None
-    if not is_directed:
+def with_attributes(edges: Edges, of_edges: Callable[[str], list[Any]], side: str, settings: dict[str, str]) -> Edges:
+    """Of a graph object. `of_edges` gives an attribute of each edge, or None where it lacks that."""
+
+    def named(key: str) -> list[Any] | None:
+        if settings[key] in ("", "auto", "none"):
+            return None
+        values = of_edges(settings[key])
+        if values and all(each is None for each in values):
+            raise Error(f"{key} is '{settings[key]}', but no edge of the graph has that attribute")
+        return values
+
+    edges.weights = as_weights(named("data.weight") or of_edges("weight"))
+    edges.times, edges.relations = named("data.time"), named("data.relation")
+    if edges.relations is not None and not edges.directed:
         raise Error("a relation leads from a head to a tail, but the graph is undirected")
-    return settings["data.relation"]
+    edges.nodes = edges.order, ()
+    return with_sides(edges, side) if settings["data.bipartite"] == "true" else edges
 
 
 def from_networkx(graph: Any, settings: dict[str, str]) -> Edges:
@@ -176,32 +184,25 @@ def from_networkx(graph: Any, settings: dict[str, str]) -> Edges:
         values = [value for _, value in graph.nodes(data=name)]
         return values if any(value is not None for value in values) else None
 
-    edges = from_rows(graph.edges(data=True), "none")
-    if name := named_relation(settings, graph.is_directed()):
-        edges.relations = [relation for *_, relation in graph.edges(data=name)]
-    if settings["data.time"]:
-        edges.times = [time for *_, time in graph.edges(data=settings["data.time"])]
-    edges.directed, edges.order, edges.attribute = graph.is_directed(), list(graph), attribute
-    edges.nodes = edges.order, ()
-    return with_sides(edges, "bipartite") if settings["data.bipartite"] == "true" else edges
+    rows = list(graph.edges(data=True))
+    sources, targets = ([row[end] for row in rows] for end in (0, 1))
+    edges = Edges(sources, targets, directed=graph.is_directed(), order=list(graph), attribute=attribute)
+    return with_attributes(edges, lambda name: [row[2].get(name) for row in rows], "bipartite", settings)
 
 
 def from_igraph(graph: Any, settings: dict[str, str]) -> Edges:
     def attribute(name: str) -> list[Any] | None:
         return graph.vs[name] if name in graph.vs.attributes() else None
 
+    def of_edges(name: str) -> list[Any]:
+        return list(graph.es[name]) if name in graph.es.attributes() else [None] * graph.ecount()
+
     order = np.arange(graph.vcount()) if (names := attribute("name")) is None else objects(names)
     if names is not None and len(set(names)) < len(names):
         raise Error("two vertices have the same name, and would be one node")
     ends = order[np.array(graph.get_edgelist(), np.int64).reshape(-1, 2)]
-    edges = Edges(
-        ends[:, 0], ends[:, 1], directed=graph.is_directed(), order=order, nodes=(order, ()), attribute=attribute
-    )
-    edges.weights = graph.es["weight"] if graph.is_weighted() else None
-    edges.times = graph.es[settings["data.time"]] if settings["data.time"] else None
-    if name := named_relation(settings, graph.is_directed()):
-        edges.relations = graph.es[name]
-    return with_sides(edges, "type") if settings["data.bipartite"] == "true" else edges
+    edges = Edges(ends[:, 0], ends[:, 1], directed=graph.is_directed(), order=order, attribute=attribute)
+    return with_attributes(edges, of_edges, "type", settings)
 
 
 def as_edges(graph: Any, ranks: Ranks, request: Request) -> Edges:

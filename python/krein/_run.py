@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._core import Error
-from ._edges import SampledTable, as_edges, opened
+from ._edges import SampledTable, as_edges, with_sample
+from ._features import new_features
 from ._ids import Array, IdType, objects
-from ._inputs import new_features
 from ._progress import Display
 from ._ranks import Ranks
 from ._settings import Request, assignments
@@ -49,7 +49,11 @@ def label_frame(ids: Array, labels: Any, label_type: IdType) -> Any:
     return frame({"id": ids[rows], "label": names, **by_class})
 
 
-def asking(relation: str | int | None, side: Side) -> Request:
+def by_split(measurements: Iterable[str]) -> dict[str, dict[str, Any]]:
+    return {each.pop("split"): each for each in map(json.loads, measurements)}
+
+
+def relation_fields(relation: str | int | None, side: Side) -> Request:
     return {"relation": None if relation is None else str(relation), "side": side}
 
 
@@ -102,7 +106,7 @@ class Run:
     @property
     def metrics(self) -> dict[str, dict[str, Any]]:
         """What training measured, under "train", "valid" or "test"."""
-        return {each.pop("split"): each for each in map(json.loads, self._core.metrics())}
+        return by_split(self._core.metrics())
 
     @property
     def history(self) -> list[dict[str, Any]]:
@@ -151,22 +155,20 @@ class Run:
             by: The vectors alone, or the ranker, which is the default for a run that has one.
         """
         fresh = IdType()
-        edges, candidate_edges, exclude = (opened(each, self._ranks) for each in (edges, candidate_edges, exclude))
+        edges, candidate_edges, exclude = (with_sample(each, self._ranks) for each in (edges, candidate_edges, exclude))
 
         def request() -> Request:
+            encode = encode_path if candidates is None or is_path(candidates) else IdType().encode
             return {
                 "ids": None if ids is None else IdType().encode(self._listed(ids)),
                 "new_nodes": self._new_nodes(features, edges, fresh)[0],
-                "candidates": os.fsencode(candidates)
-                if is_path(candidates)
-                else None
-                if candidates is None
-                else IdType().encode(candidates),
+                "candidates": encode(candidates),
                 "new_candidates": self._new_nodes(candidate_features, candidate_edges, fresh)[0],
                 "exclude": self._edges(exclude, IdType(), "data.weighted=false"),
             }
 
-        options = {"k": k, "exclude_known": exclude_known, "similar": similar, "by": by} | asking(relation, side)
+        options: Request = {"k": k, "exclude_known": exclude_known, "similar": similar, "by": by}
+        options |= relation_fields(relation, side)
         sources, offsets, targets, scores, of_targets = self._core.neighbors(self._ranks.agree(request) | options)
         asked, found = (self._side(is_target, fresh) for is_target in (of_targets, of_targets == similar))
         counts = np.diff(offsets)
@@ -205,7 +207,7 @@ class Run:
         Triples with unknown ids count as misses instead, and `relations` has the figures of each relation.
         `queries` asks about a sample of so many nodes, and 0 about all.
         """
-        edges = opened(edges, self._ranks)
+        edges = with_sample(edges, self._ranks)
         listed = self._ranks.agree(lambda: self._edges(edges, IdType()))
         return dict(json.loads(self._core.evaluate({"edges": listed, "split": split, "queries": queries, "by": by})))
 
@@ -236,7 +238,7 @@ class Run:
 
         The queries of mips ask about a `relation` from one `side`, as in `neighbors`.
         """
-        self._core.export({"out": encode_path(out), "format": format} | asking(relation, side))
+        self._core.export({"out": encode_path(out), "format": format} | relation_fields(relation, side))
 
     def to_gensim(self) -> Any:
         """The vectors as `KeyedVectors`, which shares their memory. Its keys are the ids as text."""
@@ -294,14 +296,14 @@ class Run:
         return {"features": rows, "edges": self._edges(edges, fresh)}, ids
 
     def _embed(self, features: Any, edges: Any, labels: bool) -> tuple[Array, Vectors, Any]:
-        fresh, edges = IdType(), opened(edges, self._ranks)
+        fresh, edges = IdType(), with_sample(edges, self._ranks)
         nodes, given = self._ranks.agree(lambda: self._new_nodes(features, edges, fresh))
         ids, vectors, scores = self._core.embed({"nodes": nodes, "labels": labels})
         id_type = self._side(False, fresh) if given is None else fresh
         return id_type.decode(ids) if len(ids) else np.arange(len(vectors)), vectors, scores
 
     def _score(self, pairs: Any, by: By, estimates: bool) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        pairs = opened(pairs, self._ranks)
+        pairs = with_sample(pairs, self._ranks)
         encoded = self._ranks.agree(lambda: self._edges(pairs, IdType(), "data.weighted=false"))
         return self._core.score({"pairs": encoded, "by": by, "estimates": estimates})
 

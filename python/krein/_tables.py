@@ -53,6 +53,15 @@ def is_sparse(value: Any) -> bool:
     return hasattr(value, "tocsr") and hasattr(value, "nnz")
 
 
+def canonical_csr(matrix: Any) -> Any:
+    """With ascending columns and no repeats. The caller's matrix stays as it is."""
+    rows = matrix.tocsr()
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return rows
+
+
 def arrow_table(head: Any, column: Callable[[int], Any]) -> Table:
     # pandas stores an index that has no name as a column.
     kept = [i for i, name in enumerate(head.schema.names) if not name.startswith("__index_level_")]

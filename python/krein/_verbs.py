@@ -17,7 +17,7 @@ from ._progress import Display
 from ._ranks import Ranks
 from ._report import BadRun, make_page
 from ._report.markup import tag
-from ._run import AnyPath, Run, context_of, encode_path, label_frame
+from ._run import AnyPath, Run, by_split, context_of, encode_path, label_frame
 from ._settings import Request, assignments
 from ._tables import frame
 from ._terms import Terms
@@ -113,10 +113,10 @@ def tune(
         terms.settle(ranks, True)
         ranks.on_root(lambda: terms.write(*(folder / "runs").glob("*/")))
     names, *rows = (line.split("\t") for line in table.splitlines())
-    return frame({name: typed(cells) for name, cells in zip(names, zip(*rows, strict=True), strict=True)})
+    return frame({name: numbers_or_text(cells) for name, cells in zip(names, zip(*rows, strict=True), strict=True)})
 
 
-def typed(cells: tuple[str, ...]) -> Any:
+def numbers_or_text(cells: tuple[str, ...]) -> Any:
     for kind in (int, float):
         with suppress(ValueError):
             return np.array(list(map(kind, cells)))
@@ -188,7 +188,7 @@ def propagate(
         ids, sources, scores, metrics = context_of(ranks, display).propagate(request)
     terms.settle(ranks, any(ranks.gather(sources < len(ids))))
     predictions = label_frame(terms.decode(ids, sources), scores, terms.labels)
-    return Propagation(predictions, {each.pop("split"): each for each in map(json.loads, metrics)})
+    return Propagation(predictions, by_split(metrics))
 
 
 class Page(str):

@@ -104,6 +104,15 @@ def test_graph_objects_keep_direction_sides_and_lone_nodes():
     assert set(run.ids[run.targets]) == set(women.graph["bottom"])
 
 
+@pytest.mark.parametrize("convert", [nx.Graph, igraph.Graph.from_networkx])
+def test_settings_name_the_attributes_of_a_graph_object(convert):
+    graph = convert(nx.Graph([(0, 1, {"weight": 2, "calls": 10}), (1, 2, {"weight": 3}), (2, 0, {"calls": 20})]))
+    assert krein.inspect(graph, time="none")["total_weight"] == 6
+    assert krein.inspect(graph, weight="calls")["total_weight"] == 31
+    with pytest.raises(krein.Error, match="no edge of the graph has that attribute"):
+        krein.inspect(graph, weight="visits")
+
+
 IDS = {
     "int32": lambda i: np.int32(i - 5),
     "uint64": lambda i: np.uint64(2**64 - 1 - i),
