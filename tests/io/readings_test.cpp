@@ -177,6 +177,9 @@ TEST_CASE("matrices, and NetworkX's and igraph's lists") {
       {"A b|O\nO|S j|R\nS j\nR\n", {"O-R O-A b O-S j"}, {}, "g.adjlist"},
       {"# a\nb 0.5\nc\n# b\nc 2\n", {"a-b*0.5 a-c b-c*2"}},
   });
+  for (const std::string text : {",a,b,c\na,0,1,2\nb,1,0,1\nc,2,1,0\nTotal,3,2,3\n",
+                                 ",A,B,C\na,0,1,2\nb,1,0,1\nc,2,1,0\n", ",a,b,c\na,#DIV/0!,1,2\nb,1,0,1\nc,2,1,0\n"})
+    CHECK_SAYS(refusal({edges_file(text)}), "--set data.format=matrix");
   CHECK(readings({edges_file("who,x,y,z\na,0,2,0\nb,1,0,0\n")}, {}, graph_of).back() == "a~y*2 b~x");
   for (const std::string text : {"(0, 0) (0, 1) {}\n", "(0, 0),(0, 1)\n", "#p\n# GMT x\n(0, 0) (0, 1)\n(0, 1)\n"})
     CHECK(ids_text(load({edges_file(text)}).nodes) == "(0, 0)|(0, 1)|");

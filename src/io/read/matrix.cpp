@@ -52,9 +52,7 @@ MatrixRows parse_rows(const EdgeFile& file, const TextBlock& block, const Dialec
   return piece;
 }
 
-}  // namespace
-
-bool is_matrix(const Input& input, const TextTable& table) {
+bool is_plainly_matrix(const Input& input, const TextTable& table) {
   const auto [columns, names_rows, rows] = margins_of(table);
   const size_t skipped = names_rows ? 1 : 0;
   const size_t size = table.dialect.width - skipped;
@@ -86,6 +84,17 @@ bool is_matrix(const Input& input, const TextTable& table) {
   // Three rows of three could be three weighted edges, but of zeros and ones they would be loops and repeats.
   if (is_binary || (!is_symmetric && !is_hollow)) return is_binary;
   table.ask("these may be three edges or a matrix",
+            {{"data.format=matrix", "an adjacency matrix"}, {"data.format=table", "a row for each edge"}});
+}
+
+}  // namespace
+
+bool is_matrix(const Input& input, const TextTable& table) {
+  if (is_plainly_matrix(input, table)) return true;
+  // A row of totals, a stray word or a header in another case would otherwise make ids of a matrix's values.
+  const auto names_column = [&](const Cells& row) { return !is_numeric(row[0]) && find_named(table.names, row[0]); };
+  if (std::ranges::count_if(table.sample, names_column) < 3 || find_ends(table.names)) return false;
+  table.ask("its rows are named as its columns are, but it is no square of numbers with the same names on both margins",
             {{"data.format=matrix", "an adjacency matrix"}, {"data.format=table", "a row for each edge"}});
 }
 
