@@ -9,8 +9,7 @@
 
 namespace krein::query {
 
-/// A hash table of some nodes' ids, for long lists: a look-up misses the cache once, and a binary
-/// search a dozen times.
+/// Some nodes by their ids, for long lists: a look-up misses the cache once, and a binary search a dozen times.
 class IdTable {
  public:
   IdTable(const Strings& ids, Range nodes);
@@ -25,11 +24,13 @@ class IdTable {
   };
   static constexpr Node kEmpty = std::numeric_limits<Node>::max();
 
+  bool is_small(std::int64_t key) const { return key >= 0 && key < std::ssize(by_number_); }
   size_t place_of(std::int64_t key) const;
   Node find(std::int64_t key, std::string_view text) const;
 
   const Strings& ids_;
-  Buffer<Slot> slots_;
+  Buffer<Node> by_number_;  ///< for the ids that are small integers
+  Buffer<Slot> slots_;      ///< for the others
 };
 
 /// A table for each side of a model, made once enough ids have been asked about to repay it. On one rank several
