@@ -44,33 +44,47 @@ Matrix<float> query_vectors(const Embedding& embedding, Rows sources, std::span<
   return vectors;
 }
 
-Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::span<const Arc> pairs,
-                          std::span<const Relation> relations) {
-  constexpr Index kPairsPerRound = 4096;
+namespace {
+
+Buffer<float> score_here(const Comm& comm, const Embedding& embedding, std::span<const Arc> pairs,
+                         std::span<const Relation> relations) {
   Buffer<float> scores(pairs.size());
-  Matrix<float> sources;
-  Matrix<float> targets;
-  const Index rounds = comm.max(divide_up(std::ssize(pairs), kPairsPerRound));
+  RowFinder sources(comm, embedding.partition);
+  RowFinder targets(comm, embedding.partition);
+  Matrix<float> moved;
+  const Index rounds = targets.rounds(std::ssize(pairs), embedding.target.cols);
   with_lift(embedding.similarity, [&]<class Real>(const Lift<Real>& lift) {
     for (Index round = 0; round < rounds; ++round) {
       const Range some = Range{0, std::ssize(pairs)}.piece(round, rounds);
-      const auto locate = [&](View<const float> owned, Node Arc::*end, Matrix<float>& fetched) {
-        const Buffer<Node> nodes = ends_of(pairs.subspan(some.begin, some.size()), end);
-        if (comm.is_alone()) return row_pointers(owned, nodes);
-        fetched = fetch_rows(comm, embedding.partition, owned, nodes);
-        return row_pointers(fetched);
-      };
-      Buffer<const float*> left = locate(embedding.source, &Arc::source, sources);
-      if (!relations.empty()) left = row_pointers(sources = query_vectors(embedding, left, some_of(relations, some)));
-      const Buffer<const float*> right = locate(embedding.target, &Arc::target, targets);
+      const std::span<const Arc> these = pairs.subspan(some.begin, some.size());
+      Rows left = sources.find(embedding.source, ends_of(these, &Arc::source));
+      const Rows right = targets.find(embedding.target, ends_of(these, &Arc::target));
+      Buffer<const float*> moved_rows;
+      if (!relations.empty())
+        left = moved_rows = row_pointers(moved = query_vectors(embedding, left, some_of(relations, some)));
       parallel_ranges(some.size(), [&](Range range, int /*thread*/) {
-        const auto part = [&](const auto& rows) { return std::span(rows).subspan(range.begin, range.size()); };
+        const auto part = [&](Rows rows) { return rows.subspan(range.begin, range.size()); };
         multiply_pairs(lift, part(left), part(right), &scores[some.begin + range.begin]);
       });
     }
   });
   embedding.similarity.score(scores);
   return scores;
+}
+
+}  // namespace
+
+Buffer<float> score_pairs(const Comm& comm, const Embedding& embedding, std::span<const Arc> pairs,
+                          std::span<const Relation> relations) {
+  if (comm.is_alone()) return score_here(comm, embedding, pairs, relations);
+  // A pair is far smaller than a row, so it goes to the owner of its source.
+  Route route(comm);
+  route.plan(std::ssize(pairs), [&](Index i) { return embedding.partition.owner(pairs[i].source); });
+  Buffer<Arc> arrived;
+  Buffer<Relation> their_relations;
+  route.send([&](Index i) { return pairs[i]; }, arrived);
+  if (comm.any(!relations.empty())) route.send([&](Index i) { return relations[i]; }, their_relations);
+  return route.reply(score_here(comm, embedding, arrived, their_relations));
 }
 
 }  // namespace krein
