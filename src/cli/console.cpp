@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <termios.h>
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
 
@@ -68,6 +69,13 @@ class Console final : public Observer {
 };
 
 }  // namespace
+
+void write_in_bulk() {
+  termios mode{};
+  if (tcgetattr(STDOUT_FILENO, &mode) != 0 || mode.c_oflag != OPOST) return;
+  mode.c_oflag = 0;
+  tcsetattr(STDOUT_FILENO, TCSANOW, &mode);
+}
 
 void handle_signals() {
   for (const int number : {SIGUSR1, SIGTERM, SIGINT}) std::signal(number, on_signal);

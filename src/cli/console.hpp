@@ -11,6 +11,10 @@ inline constexpr int kStoppedStatus = 75;
 /// save, and otherwise end the process as usual; so does a second Ctrl-C.
 void handle_signals();
 
+/// mpirun gives a rank a pseudo-terminal for standard output, with output processing on but nothing to translate. The
+/// kernel then passes on one line at a time, so this turns it off. No byte changes, and a real terminal is left alone.
+void write_in_bulk();
+
 /// Logs to standard error, with a bar on a terminal and plain lines in a batch log, and stops on those signals.
 Context console_context(const Comm& comm);
 

@@ -10,6 +10,7 @@
 int main(int argc, char** argv) {
   using namespace krein;
   cli::handle_signals();
+  cli::write_in_bulk();
   const Job job;
   const Context context = cli::console_context(job.comm());
   // Also takes a status off the line.

@@ -1,6 +1,7 @@
 // The commands that use a trained model.
 #include <fmt/compile.h>
 
+#include <array>
 #include "cli/command.hpp"
 #include "core/error.hpp"
 #include "io/ordered_text.hpp"
@@ -34,6 +35,13 @@ void print_rows(const Context& context, std::string& header, size_t rows, Index 
   print(context, std::exchange(header, {}));
   io::write_in_order(comm, Partition(comm, static_cast<Index>(rows)), values_per_row, format,
                      [&](std::string_view text) { print(context, text); });
+}
+
+/// A tab and a number. Formatting into an array is quicker than into the text.
+template <class Number>
+void append_cell(std::string& text, Number value) {
+  std::array<char, 32> cell{'\t'};
+  text.append(cell.data(), fmt::format_to(&cell[1], FMT_COMPILE("{}"), value));
 }
 
 /// Lines that each begin with a newline; none without relations.
@@ -84,8 +92,10 @@ void neighbors(const Context& context, Arguments<NeighborsOptions>& given) {
                [&](Index row, std::string& text) {
                  const auto source = io::as_cell(part.sources[row]);
                  for (Index entry = part.offsets[row]; entry < part.offsets[row + 1]; ++entry) {
-                   fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}\t{}\t{}\t{}\n"), source,
-                                  1 + entry - part.offsets[row], io::as_cell(part.targets[entry]), part.scores[entry]);
+                   append_cell(text.append(source), 1 + entry - part.offsets[row]);
+                   text.append(1, '\t').append(io::as_cell(part.targets[entry]));
+                   append_cell(text, part.scores[entry]);
+                   text.push_back('\n');
                  }
                });
   });
@@ -128,10 +138,11 @@ void add_score(const Command& command) {
                                      estimand.empty() ? "" : "\t", estimand);
     run.score(given->request, [&](const ScoreResult& part) {
       print_rows(context, header, part.scores.size(), 4, [&](Index i, std::string& text) {
-        fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}\t{}{}\t{}"), io::as_cell(part.sources[i]),
-                       are_triples ? io::as_cell(part.relations[i]) + '\t' : "", io::as_cell(part.targets[i]),
-                       part.scores[i]);
-        if (!estimand.empty()) fmt::format_to(std::back_inserter(text), FMT_COMPILE("\t{}"), part.estimates[i]);
+        text.append(io::as_cell(part.sources[i])).push_back('\t');
+        if (are_triples) text.append(io::as_cell(part.relations[i])).push_back('\t');
+        text.append(io::as_cell(part.targets[i]));
+        append_cell(text, part.scores[i]);
+        if (!estimand.empty()) append_cell(text, part.estimates[i]);
         text.push_back('\n');
       });
     });
