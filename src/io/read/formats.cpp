@@ -7,10 +7,12 @@
 
 namespace krein::io {
 
+// NOLINTBEGIN(readability-redundant-declaration): the check sees this file joined to the readers
 extern const EdgeFormat kEdgeTable, kDenseMatrix, kMultilineLists, kAdjacencyLists, kSif, kLgl, kMatrixMarketEdges,
     kNpzEdges, kDot, kGraphml, kGexf, kGml, kPajek, kHdf5Edges;
 extern const FeatureFormat kFeatureTable, kNpzFeatures, kHdf5Features, kNpy, kWord2vecBinary, kMatrixMarketFeatures,
     kJsonLists, kIndexValueRows;
+// NOLINTEND(readability-redundant-declaration)
 
 namespace {
 
