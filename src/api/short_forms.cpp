@@ -1,8 +1,12 @@
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <limits>
+#include <memory>
 
 #include "comm/comm.hpp"
 #include "krein/krein.hpp"
+#include "query/results.hpp"
 
 namespace krein {
 namespace {
@@ -18,19 +22,27 @@ FeatureArrays arrays_of(const Vectors& features, Ids ids = {}) {
   return {std::move(ids), features.dim, features.values, as_signed(features.offsets), as_signed(features.columns)};
 }
 
-template <class List, class Member>
-auto column_of(const List& rows, Member List::value_type::*member) {
-  std::vector<Member> column(rows.size());
-  std::ranges::transform(rows, column.begin(), member);
-  return column;
+template <class Row>
+Ids ids_of(const std::vector<Row>& rows, std::string Row::*member) {
+  Strings ids;
+  for (const Row& row : rows) ids.push_back(row.*member);
+  return query::owned(std::move(ids));
 }
 
 Vectors copy_of(const NumberRows& rows) {
-  Vectors vectors{rows.dim, std::vector<float>(rows.rows * rows.dim)};
+  Vectors vectors{rows.dim};
+  vectors.values.reserve(rows.rows * rows.dim);
+  // Faulting in small pages would take longer than the copy.
+  constexpr size_t kHugePage = size_t{2} << 20U;
+  void* start = vectors.values.data();
+  size_t bytes = sizeof(float) * vectors.values.capacity();
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+    madvise(start, bytes - (bytes % kHugePage), MADV_HUGEPAGE);
   for (size_t row = 0; row < rows.rows; ++row) {
-    float* out = &vectors.values[row * rows.dim];
-    if (rows.doubles == nullptr) std::copy_n(rows.floats + (row * rows.stride), rows.dim, out);
-    if (rows.doubles != nullptr) std::copy_n(rows.doubles + (row * rows.stride), rows.dim, out);
+    const auto append = [&](const auto* all) {
+      vectors.values.insert(vectors.values.end(), all + (row * rows.stride), all + (row * rows.stride) + rows.dim);
+    };
+    rows.doubles == nullptr ? append(rows.floats) : append(rows.doubles);
   }
   return vectors;
 }
@@ -53,11 +65,12 @@ Neighbors lists_of(const Run& run, NeighborsRequest request, size_t k) {
 
 Run Run::train(const Communicator& comm, const Graph& graph, const std::filesystem::path& folder,
                const std::vector<std::string>& settings) {
-  std::vector<float> weights = column_of(graph.edges, &Edge::weight);
+  std::vector<float> weights(graph.edges.size());
+  std::ranges::transform(graph.edges, weights.begin(), &Edge::weight);
   // Edges that all have the default weight have none, so that their repeats do not add up.
   const bool weighted = (*comm).any(std::ranges::any_of(weights, [](float weight) { return weight != 1; }));
   if (!weighted && std::ranges::count(settings, "data.weighted=true") == 0) weights.clear();
-  const EdgeArrays edges{column_of(graph.edges, &Edge::source), column_of(graph.edges, &Edge::target), weights};
+  const EdgeArrays edges{ids_of(graph.edges, &Edge::source), ids_of(graph.edges, &Edge::target), weights};
   return Context{comm}.train(
       {{.edges = edges, .features = arrays_of(graph.features, graph.feature_ids), .settings = settings}, folder});
 }
@@ -71,7 +84,7 @@ Vectors Run::embed(const Vectors& features) const { return copy_of(embed_nodes({
 std::vector<float> Run::score(const std::vector<std::pair<std::string, std::string>>& pairs) const {
   using Pair = std::pair<std::string, std::string>;
   std::vector<float> scores;
-  score({EdgeArrays{column_of(pairs, &Pair::first), column_of(pairs, &Pair::second)}},
+  score({EdgeArrays{ids_of(pairs, &Pair::first), ids_of(pairs, &Pair::second)}},
         [&](const ScoreResult& part) { scores.insert(scores.end(), part.scores.begin(), part.scores.end()); });
   return scores;
 }
