@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include <string>
+#include <string_view>
+#include <vector>
 #include "core/portable.hpp"
 #include "core/types.hpp"
 
@@ -65,10 +68,12 @@ KREIN_PORTABLE float dot(Loops loops, Index count, const float* x, const float* 
 /// The members of a family of formulas, each with a `kName`.
 template <class... Formulas>
 struct List {
-  /// Calls `visit(Formula())` for each.
+  static std::vector<std::string> names() { return {Formulas::kName...}; }
+
+  /// Calls `visit(Formula())` for the one with this name, and says whether there is one.
   template <class Visit>
-  static void each(const Visit& visit) {
-    (visit(Formulas()), ...);
+  static bool with(std::string_view name, const Visit& visit) {
+    return ((name == Formulas::kName && (visit(Formulas()), true)) || ...);
   }
 };
 

@@ -13,18 +13,12 @@ double evaluate(const formula::Pairs& pairs) {
 
 }  // namespace
 
-std::vector<std::string> loss_names() {
-  std::vector<std::string> names;
-  formula::Losses::each([&](auto loss) { names.emplace_back(loss.kName); });
-  return names;
-}
+std::vector<std::string> loss_names() { return formula::Losses::names(); }
 
 Loss find_loss(std::string_view name) {
   Loss found{};
-  formula::Losses::each([&]<class Formula>(Formula) {
-    if (name == Formula::kName) found = {Formula::kNeutral, evaluate<Formula>};
-  });
-  if (found.evaluate == nullptr) fail("unknown loss '{}'", name);
+  const auto take = [&]<class Formula>(Formula) { found = {Formula::kNeutral, evaluate<Formula>}; };
+  if (!formula::Losses::with(name, take)) fail("unknown loss '{}'", name);
   return found;
 }
 

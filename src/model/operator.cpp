@@ -51,18 +51,12 @@ class ByFormula final : public Operator {
 
 }  // namespace
 
-std::vector<std::string> operator_names() {
-  std::vector<std::string> names;
-  formula::Operators::each([&](auto candidate) { names.emplace_back(candidate.kName); });
-  return names;
-}
+std::vector<std::string> operator_names() { return formula::Operators::names(); }
 
 std::unique_ptr<Operator> make_operator(std::string_view name, const formula::Shape& shape) {
   std::unique_ptr<Operator> made;
-  formula::Operators::each([&]<class Formula>(Formula) {
-    if (name == Formula::kName) made = std::make_unique<ByFormula<Formula>>(shape);
-  });
-  if (!made) fail("unknown relation operator '{}'", name);
+  const auto make = [&]<class Formula>(Formula) { made = std::make_unique<ByFormula<Formula>>(shape); };
+  if (!formula::Operators::with(name, make)) fail("unknown relation operator '{}'", name);
   return made;
 }
 

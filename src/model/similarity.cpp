@@ -58,23 +58,8 @@ class ByRow final : public Lift<Real> {
   Index dim_;
 };
 
-struct Entry {
-  std::unique_ptr<Similarity> (*make)(const SimilaritySpec&);
-  Family family;
-};
-
-template <class Formula>
-std::unique_ptr<Similarity> make(const SimilaritySpec& spec) {
-  return std::make_unique<ByRow<Formula>>(spec);
-}
-
-Entry entry_of(std::string_view name) {
-  Entry found{};
-  formula::Similarities::each([&]<class Formula>(Formula) {
-    if (name == Formula::kName) found = {make<Formula>, Formula::kFamily};
-  });
-  if (found.make == nullptr) fail("unknown similarity '{}'", name);
-  return found;
+void with_formula(std::string_view name, const auto& visit) {
+  if (!formula::Similarities::with(name, visit)) fail("unknown similarity '{}'", name);
 }
 
 }  // namespace
@@ -84,14 +69,18 @@ void Similarity::score(kernel::Out products) const {
   link(products, slopes);
 }
 
-std::vector<std::string> similarity_names() {
-  std::vector<std::string> names;
-  formula::Similarities::each([&](auto similarity) { names.emplace_back(similarity.kName); });
-  return names;
+std::vector<std::string> similarity_names() { return formula::Similarities::names(); }
+
+Family family_of(std::string_view name) {
+  Family family{};
+  with_formula(name, [&](auto formula) { family = formula.kFamily; });
+  return family;
 }
 
-Family family_of(std::string_view name) { return entry_of(name).family; }
-
-std::unique_ptr<Similarity> make_similarity(const SimilaritySpec& spec) { return entry_of(spec.name).make(spec); }
+std::unique_ptr<Similarity> make_similarity(const SimilaritySpec& spec) {
+  std::unique_ptr<Similarity> made;
+  with_formula(spec.name, [&]<class Formula>(Formula) { made = std::make_unique<ByRow<Formula>>(spec); });
+  return made;
+}
 
 }  // namespace krein

@@ -6,7 +6,7 @@
 namespace krein::device {
 
 /// The vectors of a batch's slots.
-struct Vectors {
+struct SlotVectors {
   const float* rows;
   const Node* places;  ///< of each slot, among the rows
   Index width;
@@ -14,14 +14,14 @@ struct Vectors {
   KREIN_PORTABLE const float* of(Index slot) const { return rows + (places[slot] * width); }
 };
 
-class Encoder {
+class CardEncoder {
  public:
-  virtual ~Encoder() = default;
+  virtual ~CardEncoder() = default;
 
-  virtual Vectors forward(Index step, const Batch& batch) = 0;
+  virtual SlotVectors forward(Index step, const FlatBatch& batch) = 0;
 
   /// Takes the gradient of each slot's vector, and moves the weights.
-  virtual void descend(Index step, double rate, const Batch& batch, const float* d_slots) = 0;
+  virtual void descend(Index step, double rate, const FlatBatch& batch, const float* d_slots) = 0;
 
   double flops = 0;
 };

@@ -58,7 +58,7 @@ struct RelationRecipe {
   float n3 = 0;
 };
 
-/// A step's triples, in the order of a card's `Batch`.
+/// A step's triples, in the order of a card's `FlatBatch`.
 struct DrawnTriples {
   Index groups = 0;
   Index members = 0;

@@ -8,9 +8,9 @@ namespace krein::device {
 
 /// A linear map or MLP, as in model/network.hpp, which encodes each distinct node of a batch once. A rank that is alone
 /// keeps the features on its card; among several, a step's come from their owners by way of the host.
-class Network final : public Encoder {
+class CardNetwork final : public CardEncoder {
  public:
-  Network(const Recipe& recipe, Index width, State& state) : recipe_(recipe), width_(width) {
+  CardNetwork(const Recipe& recipe, Index width, State& state) : recipe_(recipe), width_(width) {
     std::vector<Index> widths = recipe.hidden;
     widths.push_back(width * recipe.sides);
     for (const Index outputs : widths) {
@@ -20,7 +20,7 @@ class Network final : public Encoder {
     if (recipe.peers == nullptr) upload(recipe.features);
   }
 
-  Vectors forward(Index step, const Batch& batch) override {
+  SlotVectors forward(Index step, const FlatBatch& batch) override {
     const Chosen chosen = choose(step, batch);
     for (size_t l = 0; l < layers_.size(); ++l) {
       Layer& layer = layers_[l];
@@ -48,7 +48,7 @@ class Network final : public Encoder {
   }
 
   /// Each layer's output gives way to its gradient.
-  void descend(Index step, double rate, const Batch& batch, const float* d_slots) override {
+  void descend(Index step, double rate, const FlatBatch& batch, const float* d_slots) override {
     sum_by_node(batch, d_slots);
     const formula::AdamStep adam = formula::AdamStep::at(step, rate, recipe_.weight_decay);
     for (size_t l = layers_.size(); l-- > 0;) {
@@ -67,7 +67,7 @@ class Network final : public Encoder {
 
   // The stages are public, since nvcc takes no lambda from a private method.
 
-  Chosen choose(Index step, const Batch& batch) {
+  Chosen choose(Index step, const FlatBatch& batch) {
     nodes_ = node_runs_.sort(batch.slots, batch.size(), recipe_.nodes, static_cast<Node>(recipe_.sides));
     Chosen chosen{nodes_.count, nodes_.keys};
     if (recipe_.peers != nullptr) {
@@ -97,7 +97,7 @@ class Network final : public Encoder {
     });
   }
 
-  void sum_by_node(const Batch& batch, const float* d_slots) {
+  void sum_by_node(const FlatBatch& batch, const float* d_slots) {
     float* d_output = layers_.back().output.data();
     for_each(layers_.back().output.size(),
              [=, nodes = nodes_, width = width_, sides = recipe_.sides] KREIN_ON_CARD(Index i) {

@@ -16,24 +16,20 @@ class CardPipeline final : public Pipeline {
  public:
   explicit CardPipeline(Recipe recipe) : recipe_(std::move(recipe)) {
     Evaluate loss = nullptr;
-    formula::Losses::each([&](auto candidate) {
-      if (recipe_.loss == candidate.kName) loss = evaluate<decltype(candidate)>;
+    formula::Losses::with(recipe_.loss, [&](auto named) { loss = evaluate<decltype(named)>; });
+    formula::Similarities::with(recipe_.similarity, [&](auto named) {
+      shape_ = named.shape(recipe_.dim);
+      scoring_ = std::make_unique<ScoringBy<decltype(named)>>(recipe_, loss);
+      if (named.kLambda == formula::Lambda::kLearned) lambda_.emplace(state_, "lambda", 1, recipe_.dim);
     });
-    formula::Similarities::each([&](auto candidate) {
-      if (recipe_.similarity != candidate.kName) return;
-      shape_ = candidate.shape(recipe_.dim);
-      scoring_ = std::make_unique<ScoringBy<decltype(candidate)>>(recipe_, loss);
-      if (candidate.kLambda == formula::Lambda::kLearned) lambda_.emplace(state_, "lambda", 1, recipe_.dim);
-    });
-    formula::Operators::each([&](auto candidate) {
-      if (recipe_.relations.name == candidate.kName)
-        relations_ = std::make_unique<RelatingBy<decltype(candidate)>>(recipe_, shape_, state_);
+    formula::Operators::with(recipe_.relations.name, [&](auto named) {
+      relations_ = std::make_unique<RelatingBy<decltype(named)>>(recipe_, shape_, state_);
     });
     fixed_lambda_.upload(recipe_.lambda);
     if (recipe_.inputs == 0) {
-      encoder_ = std::make_unique<Table>(recipe_, shape_, state_);
+      encoder_ = std::make_unique<CardTable>(recipe_, shape_, state_);
     } else {
-      encoder_ = std::make_unique<Network>(recipe_, shape_.width, state_);
+      encoder_ = std::make_unique<CardNetwork>(recipe_, shape_.width, state_);
     }
   }
 
@@ -47,15 +43,15 @@ class CardPipeline final : public Pipeline {
     descend(step, rate_share, given_.take(drawn, recipe_.negatives));
   }
 
-  void descend(Index step, double rate_share, const Batch& batch) {
+  void descend(Index step, double rate_share, const FlatBatch& batch) {
     const Index anchors = batch.anchors();
     if (losses_.size() != anchors) {
       earlier_loss_ = take_loss();
       losses_.assign(anchors, 0);
       ones_.assign(anchors, 1);
     }
-    const Vectors encoded = encoder_->forward(step, batch);
-    const Vectors vectors = relations_ ? relations_->forward(batch, encoded) : encoded;
+    const SlotVectors encoded = encoder_->forward(step, batch);
+    const SlotVectors vectors = relations_ ? relations_->forward(batch, encoded) : encoded;
     const Scoring::Gradient d{d_slots_.resize(batch.size() * shape_.width),
                               d_lambdas_.assign(lambda_ ? anchors * recipe_.dim : 0, 0)};
     scoring_->score(batch, vectors, lambda_ ? lambda_->value.data() : fixed_lambda_.data(), d, losses_.data());
@@ -98,7 +94,7 @@ class CardPipeline final : public Pipeline {
   State state_;
   std::optional<Sampling> sampling_;
   GivenBatch given_;
-  std::unique_ptr<Encoder> encoder_;
+  std::unique_ptr<CardEncoder> encoder_;
   std::unique_ptr<Relating> relations_;
   std::unique_ptr<Scoring> scoring_;
   std::optional<Weights> lambda_;

@@ -13,10 +13,10 @@ class Relating {
   virtual ~Relating() = default;
 
   /// The same vectors, with the anchors' moved by their relations.
-  virtual Vectors forward(const Batch& batch, Vectors vectors) = 0;
+  virtual SlotVectors forward(const FlatBatch& batch, SlotVectors vectors) = 0;
 
   /// Turns the gradient of those into that of the encoder's vectors, and moves the weights.
-  virtual void descend(Index step, double rate_share, const Batch& batch, float* d_slots) = 0;
+  virtual void descend(Index step, double rate_share, const FlatBatch& batch, float* d_slots) = 0;
 };
 
 template <class Formula>
@@ -30,7 +30,7 @@ class RelatingBy final : public Relating {
 
   /// What a thread needs to know of the anchors.
   struct Heads {
-    Vectors vectors;
+    SlotVectors vectors;
     const Node* relations;
     const float* weights;
     Index count;  ///< of a relation's weights
@@ -42,7 +42,7 @@ class RelatingBy final : public Relating {
     }
   };
 
-  Vectors forward(const Batch& batch, Vectors vectors) override {
+  SlotVectors forward(const FlatBatch& batch, SlotVectors vectors) override {
     heads_ = {vectors, batch.relations, weights_.value.data(), weights_.cols, dim_, shape_.manifold};
     float* moved = moved_.resize(batch.size() * vectors.width);
     Node* places = places_.resize(batch.size());
@@ -55,7 +55,7 @@ class RelatingBy final : public Relating {
     return {moved, places, vectors.width};
   }
 
-  void descend(Index step, double rate_share, const Batch& batch, float* d_slots) override {
+  void descend(Index step, double rate_share, const FlatBatch& batch, float* d_slots) override {
     pull(batch, d_slots);
     float* gradient = weights_.gradient.assign(batch.touched_count * weights_.cols, 0);
 
@@ -72,7 +72,7 @@ class RelatingBy final : public Relating {
 
   /// Leaves each anchor's gradient of its relation's weights in `d_weights_`. Public, since nvcc takes no lambda from a
   /// private method.
-  void pull(const Batch& batch, float* d_slots) {
+  void pull(const FlatBatch& batch, float* d_slots) {
     for_each(batch.anchors(), [=, heads = heads_, scratch = moved_.data(), n3 = recipe_.relations.n3,
                                d_weights =
                                    d_weights_.assign(batch.anchors() * weights_.cols, 0)] KREIN_ON_CARD(Index i) {
@@ -106,7 +106,7 @@ class RelatingBy final : public Relating {
 /// A batch of triples that the host has drawn.
 class GivenBatch {
  public:
-  const Batch& take(const DrawnTriples& drawn, Index negatives) {
+  const FlatBatch& take(const DrawnTriples& drawn, Index negatives) {
     batch_ = {drawn.groups, drawn.members, negatives, slots_.upload(drawn.slots), weights_.upload(drawn.weights)};
     batch_.values = values_.assign(batch_.anchors(), 1);
     batch_.excluded = excluded_.assign(batch_.anchors() * negatives, false);
@@ -122,7 +122,7 @@ class GivenBatch {
   }
 
  private:
-  Batch batch_;
+  FlatBatch batch_;
   Array<Node> slots_, relations_, touched_;
   Array<float> weights_, values_, corrections_;
   Array<Index> own_negatives_, listed_;

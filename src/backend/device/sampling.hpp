@@ -40,7 +40,7 @@ class LineArray {
 };
 
 /// One rank's share of a step. Each group of anchors shares its negatives, and is filled up with edges of no weight.
-struct Batch {
+struct FlatBatch {
   Index groups = 0;
   Index members = 0;    ///< of a group
   Index negatives = 0;  ///< of a group
@@ -93,7 +93,7 @@ class Sampling {
     positions_.resize(batch_.groups * recipe.negatives);
   }
 
-  const Batch& draw(Index step) {
+  const FlatBatch& draw(Index step) {
     Range groups;
     for (const formula::Stratum& stratum : strata_) {
       groups = {groups.end, groups.end + divide_up(stratum.draws, batch_.members)};
@@ -166,7 +166,7 @@ class Sampling {
   formula::Line anchors_, negatives_;
   Array<float> shares_;
 
-  Batch batch_;
+  FlatBatch batch_;
   Array<Node> slots_, answers_;
   Array<float> weights_, values_;
   Array<bool> excluded_;

@@ -14,7 +14,7 @@ struct Scores {
 
 /// Adds each anchor's loss to `losses`, and sets the gradient.
 template <class Loss>
-void evaluate(const Batch& batch, float negative_weight, Scores scores, double* losses) {
+void evaluate(const FlatBatch& batch, float negative_weight, Scores scores, double* losses) {
   const Index anchors = batch.anchors();
   for_each(anchors * batch.negatives, [=] KREIN_ON_CARD(Index pair) {
     const Index anchor = pair / batch.negatives;
@@ -37,7 +37,7 @@ void evaluate(const Batch& batch, float negative_weight, Scores scores, double* 
 
 /// The products of the lifts, which have a row for each slot. A group's negatives take one matrix product.
 template <class Real>
-void multiply_lifts(const Batch& batch, Index width, const Real* lifts, Real* products) {
+void multiply_lifts(const FlatBatch& batch, Index width, const Real* lifts, Real* products) {
   const Index anchors = batch.anchors();
   for_each(anchors, [=] KREIN_ON_CARD(Index i) {
     const Real* left = lifts + (i * width);
@@ -49,7 +49,7 @@ void multiply_lifts(const Batch& batch, Index width, const Real* lifts, Real* pr
 }
 
 template <class Real>
-void multiply_back(const Batch& batch, Index width, const Real* lifts, const Real* d_products, Real* d_lifts) {
+void multiply_back(const FlatBatch& batch, Index width, const Real* lifts, const Real* d_products, Real* d_lifts) {
   const Index side = batch.anchors() * width;
   const Real* d_negatives = d_products + batch.anchors();
   multiply<Real>(
@@ -71,10 +71,10 @@ class Scoring {
   };
 
   virtual ~Scoring() = default;
-  virtual void score(const Batch& batch, Vectors vectors, const float* lambda, Gradient d, double* losses) = 0;
+  virtual void score(const FlatBatch& batch, SlotVectors vectors, const float* lambda, Gradient d, double* losses) = 0;
 };
 
-using Evaluate = void (*)(const Batch& batch, float negative_weight, Scores scores, double* losses);
+using Evaluate = void (*)(const FlatBatch& batch, float negative_weight, Scores scores, double* losses);
 
 template <class Formula>
 class ScoringBy final : public Scoring {
@@ -83,7 +83,7 @@ class ScoringBy final : public Scoring {
 
   ScoringBy(const Recipe& recipe, Evaluate loss) : recipe_(recipe), loss_(loss) {}
 
-  void score(const Batch& batch, Vectors vectors, const float* lambda, Gradient d, double* losses) override {
+  void score(const FlatBatch& batch, SlotVectors vectors, const float* lambda, Gradient d, double* losses) override {
     const Index dim = recipe_.dim;
     const Index width = Formula::shape(dim).lifted;
     const Index anchors = batch.anchors();

@@ -7,16 +7,16 @@ namespace krein::device {
 
 /// This rank's rows of a table. Among several ranks each distinct row of a batch is fetched once, and its gradient
 /// returns by the same route.
-class Table final : public Encoder {
+class CardTable final : public CardEncoder {
  public:
-  Table(const Recipe& recipe, formula::Shape shape, State& state)
+  CardTable(const Recipe& recipe, formula::Shape shape, State& state)
       : peers_(recipe.peers), width_(shape.width), manifold_(shape.manifold), slots_(recipe.nodes * recipe.sides) {
     state.insert({{"table", &values_}, {"table_memory", &memories_}});
     memories_.resize(recipe.owned.size() * recipe.sides);
     values_.resize(memories_.size() * width_);
   }
 
-  Vectors forward(Index /*step*/, const Batch& batch) override {
+  SlotVectors forward(Index /*step*/, const FlatBatch& batch) override {
     if (peers_ == nullptr) return {values_.data(), batch.slots, width_};
     wanted_ = wanted_runs_.sort(batch.slots, batch.size(), slots_);
     const Node* asked = asked_.upload(peers_->ask(wanted_runs_.staged_keys()));
@@ -27,7 +27,7 @@ class Table final : public Encoder {
     return {fetched_.upload(peers_->answer(served_.staged())), wanted_.run_of, width_};
   }
 
-  void descend(Index /*step*/, double rate, const Batch& batch, const float* d_slots) override {
+  void descend(Index /*step*/, double rate, const FlatBatch& batch, const float* d_slots) override {
     if (peers_ == nullptr) return move_rows(rate, batch.slots, batch.size(), d_slots);
     sum_runs(wanted_, fetched_.size() / width_, d_slots, width_, fetched_.data());
     move_rows(rate, asked_.data(), asked_.size(), served_.upload(peers_->send_back(fetched_.staged())));
