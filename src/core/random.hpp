@@ -25,7 +25,8 @@ enum class Purpose : std::uint8_t {
   kQueries,
   kSolver,
   kDataset,
-  kLabels
+  kLabels,
+  kNeighbors
 };
 
 /// A stream that is a function of its keys alone, such as (seed, purpose, step, item). No state outlives a step, so

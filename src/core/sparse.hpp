@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include <utility>
 #include "core/buffer.hpp"
 #include "core/types.hpp"
 
@@ -27,6 +28,18 @@ struct SparseRows {
     double sum = 0;
     for (Index entry = offsets[row]; entry < offsets[row + 1]; ++entry) sum += values[entry];
     return sum;
+  }
+
+  /// For the entries that the offsets count, which are then to be written. What is refilled in every step gets some to
+  /// spare, so that a slightly larger step does not move it to new pages.
+  void make_room(bool has_values) {
+    const auto fit = [](auto& buffer, Index count) {
+      buffer.clear();
+      if (std::cmp_less(buffer.capacity(), count)) buffer.reserve(count + (count / 8));
+      buffer.resize(count);
+    };
+    fit(columns, entries());
+    fit(values, has_values ? entries() : 0);
   }
 
   /// Rows are built by adding entries, all with a value or all without, and then ending the row.

@@ -38,6 +38,7 @@ struct Range {
     return {clamp(other.begin), clamp(other.end)};
   }
 
+  constexpr Range operator+(Index offset) const { return {begin + offset, end + offset}; }
   constexpr Range operator-(Index origin) const { return {begin - origin, end - origin}; }
   constexpr bool operator==(const Range&) const = default;
 };

@@ -29,7 +29,7 @@ template <class Visit>
 void Towers::each_side(size_t tower, const Visit& visit) const {
   const OutputShape own = all[tower].shape;
   for (Index side = 0; side < own.sides; ++side)
-    visit(Range{0, own.columns()}.piece(side, own.sides), columns_of(tower) - (-side * shape().width));
+    visit(Range{0, own.columns()}.piece(side, own.sides), columns_of(tower) + (side * shape().width));
 }
 
 template <class Part>

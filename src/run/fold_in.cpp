@@ -70,7 +70,7 @@ void fold_in_one(const Model& model, size_t index, const SparseRows& links, Inde
   }
   // A method that is solved directly has no loss, and a tree's context vectors are no node's.
   if (ahead.empty() || tower.spec.sampler.negatives == 0) return;
-  descend(tower, *make_objective(*tower.similarity, tower.spec.loss), ahead, negatives.columns(columns - (-target)),
+  descend(tower, *make_objective(*tower.similarity, tower.spec.loss), ahead, negatives.columns(columns + target),
           part(0));
 }
 
