@@ -77,7 +77,7 @@ class Card final : public Backend {
     const Dataset& graph = drawn ? *drawn : dataset_;
     const EdgeSampler sampler(comm_, tower_.spec.sampler, graph);
     pipeline_->set_graph(ragged(graph.edges), sampler.tables());
-    if (!comm_.is_alone()) peers_.set_negatives(sampler.negatives());
+    if (!comm_.is_alone()) peers_.set_negatives(graph, tower_.spec.sampler.power);
   }
 
   double flops() const override { return pipeline_->flops(); }

@@ -22,7 +22,8 @@ class HostPeers final : public device::Peers {
   HostPeers(const Comm& comm, const Dataset& dataset, OutputShape shape)
       : comm_(comm), dataset_(dataset), shape_(shape), route_(comm), fetch_(comm, dataset.nodes.partition) {}
 
-  void set_negatives(const NegativeSampler& negatives) { negatives_ = negatives; }
+  /// Collective.
+  void set_negatives(const Dataset& graph, double power) { negatives_.emplace(comm_, graph, power); }
 
   std::span<const Node> resolve(std::span<const double> positions) override {
     nodes_.resize(positions.size());
@@ -62,10 +63,9 @@ class HostPeers final : public device::Peers {
   }
 
   std::span<const Node> unite(std::span<const Node> inputs) override {
-    inputs_.reset(dataset_.features.dim + 1);
-    inputs_.add(inputs);
-    inputs_.list(comm_, nodes_);
-    return nodes_;
+    inputs_.add(dataset_.features.dim + 1, inputs);
+    inputs_.announce(dataset_.features.dim + 1);
+    return inputs_.list();
   }
 
   void sum(std::span<float> numbers) override {
@@ -81,7 +81,7 @@ class HostPeers final : public device::Peers {
   std::optional<NegativeSampler> negatives_;
   Route route_;
   Fetch fetch_;
-  ColumnSet inputs_;
+  ColumnSet inputs_{comm_};
   Buffer<Node> nodes_;
   Matrix<float> rows_;
   Features features_;

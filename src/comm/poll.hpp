@@ -7,9 +7,9 @@
 
 namespace krein {
 
-/// `ask` for the inner loop: many small questions go to other ranks and their answers come back, and all threads share
+/// `ask` for the inner loop: many small requests go to other ranks and their answers come back, and all threads share
 /// the sorting at both ends. It keeps its memory. All calls are collective.
-template <class Question, class Answer>
+template <class Request, class Answer>
 class Poll {
  public:
   /// The rank of an item that has nothing to ask.
@@ -17,9 +17,9 @@ class Poll {
 
   explicit Poll(Comm comm) : comm_(std::move(comm)), sent_(comm_.size() + 1), arrived_(comm_.size() + 1) {}
 
-  /// Sends `question_of(item)` to `rank_of(item)`, and returns the questions that this rank is to answer.
-  template <class RankOf, class QuestionOf>
-  std::span<const Question> send(Index items, const RankOf& rank_of, const QuestionOf& question_of) {
+  /// Sends `request_of(item)` to `rank_of(item)`, and returns the requests that this rank is to answer.
+  template <class RankOf, class RequestOf>
+  std::span<const Request> send(Index items, const RankOf& rank_of, const RequestOf& request_of) {
     places_.resize(items);
     cursors_.resize_aligned(shares_for(items), comm_.size());
     cursors_.fill(0);
@@ -34,11 +34,11 @@ class Poll {
       for (Index item = mine.begin; item < mine.end; ++item) {
         if (places_[item] == kNobody) continue;
         places_[item] = cursors_(share, places_[item])++;
-        outgoing_[places_[item]] = question_of(item);
+        outgoing_[places_[item]] = request_of(item);
       }
     });
-    move(outgoing_, sent_, questions_, arrived_);
-    return questions_;
+    move(outgoing_, sent_, requests_, arrived_);
+    return requests_;
   }
 
   /// One for each of those, to be filled in.
@@ -53,12 +53,12 @@ class Poll {
     });
   }
 
-  /// All three, where `answer_to(question)` needs no other rank.
-  template <class RankOf, class QuestionOf, class AnswerTo, class Take>
-  void ask(Index items, const RankOf& rank_of, const QuestionOf& question_of, const AnswerTo& answer_to,
+  /// All three, where `answer_to(request)` needs no other rank.
+  template <class RankOf, class RequestOf, class AnswerTo, class Take>
+  void ask(Index items, const RankOf& rank_of, const RequestOf& request_of, const AnswerTo& answer_to,
            const Take& take) {
-    send(items, rank_of, question_of);
-    each_item(std::ssize(questions_), [&](Index i) { answers_[i] = answer_to(questions_[i]); });
+    send(items, rank_of, request_of);
+    each_item(std::ssize(requests_), [&](Index i) { answers_[i] = answer_to(requests_[i]); });
     reply(take);
   }
 
@@ -77,7 +77,7 @@ class Poll {
     std::partial_sum(arrived_.begin(), arrived_.end(), arrived_.begin());
     outgoing_.resize(sent_.back());
     replies_.resize(sent_.back());
-    questions_.resize(arrived_.back());
+    requests_.resize(arrived_.back());
     answers_.resize(arrived_.back());
   }
 
@@ -93,8 +93,8 @@ class Poll {
   Matrix<Index> cursors_;  ///< shares by ranks
   Starts sent_;
   Starts arrived_;
-  Buffer<Question> outgoing_;
-  Buffer<Question> questions_;
+  Buffer<Request> outgoing_;
+  Buffer<Request> requests_;
   Buffer<Answer> answers_;
   Buffer<Answer> replies_;
 };

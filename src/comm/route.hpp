@@ -10,7 +10,7 @@
 
 namespace krein {
 
-/// The one way that rows move between ranks: each item goes to some rank, and an answer may come back the same way.
+/// How rows move between ranks outside a step: each item goes to some rank, and an answer may come back the same way.
 ///
 /// Items travel grouped by rank, in their own order within a group; `place(i)` is item i's row among those sent, and
 /// so among the answers. They arrive in the order of the ranks that sent them. A route keeps its memory between plans.

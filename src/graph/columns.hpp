@@ -1,20 +1,32 @@
 #pragma once
 
+#include <memory>
+#include "comm/exchange.hpp"
+#include "core/parallel.hpp"
 #include "graph/dataset.hpp"
 
 namespace krein {
 
-/// A set of the columns of sparse features, which all ranks add to. It keeps its memory.
+/// Which rows of some weights a step touches on any rank: the columns of sparse features, or relations. It is empty
+/// again after each `announce`, and keeps its memory.
 class ColumnSet {
  public:
-  void reset(Index columns) { marks_.assign(divide_up(columns, 64), 0); }
-  void add(std::span<const Node> columns);
+  explicit ColumnSet(const Comm& comm) : union_(std::make_unique<Exchange>(comm)) {}
 
-  /// Those that any rank added, ascending. Collective.
-  void list(const Comm& comm, Buffer<Node>& columns);
+  /// On all threads. Until `announce`, all columns lie below the same `width`.
+  void add(Index width, std::span<const Node> columns);
+  /// The same as one thread's share of some work.
+  void add(Index width, std::span<const Node> columns, int thread);
+  /// Starts telling the other ranks. Collective.
+  void announce(Index width);
+  /// Waits for those that any rank added; ascending, and valid until the next call.
+  std::span<const Node> list();
 
  private:
-  Buffer<Index> marks_;
+  PerThread<Buffer<std::uint64_t>> marks_;
+  std::unique_ptr<Exchange> union_;
+  Buffer<Index> word_offsets_;  ///< of each 64 columns among the listed
+  Buffer<Node> listed_;
 };
 
 /// The columns that any node up to this role has, ascending; all of them for dense features. Collective.

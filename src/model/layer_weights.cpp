@@ -2,18 +2,15 @@
 
 #include <cmath>
 
-#include <atomic>
-#include <bit>
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/passes.hpp"
 #include "core/random.hpp"
-#include "graph/columns.hpp"
 
 namespace krein {
 
 LayerWeights::LayerWeights(const Comm& comm, const Dataset& dataset, const std::vector<Index>& widths, Index seed)
-    : is_sparse_(dataset.features.is_sparse), seen_(std::make_unique<Exchange>(comm)) {
+    : is_sparse_(dataset.features.is_sparse), touched_(comm) {
   Buffer<Node> inputs = used_columns(comm, dataset.features, dataset.roles, Role::kTrain);
   if (inputs.empty()) fail("no training node has a feature that is not zero");
   parameters_.reserve(widths.size());
@@ -33,44 +30,15 @@ LayerWeights::LayerWeights(const Comm& comm, const Dataset& dataset, const std::
 
 void LayerWeights::announce(const Network& network) {
   if (!is_sparse_) return;
-  const Index words = divide_up(layers_[0].rows, 64);
-  marks_.resize(64 * words, 0);
-  const Buffer<Node>& inputs = network.sparse_input().columns;
-  // A mark that is there is only read, so that its cache line is not passed from core to core.
-  each_item(std::ssize(inputs), [marks = marks_.data(), input = inputs.data()](Index entry) {
-    const std::atomic_ref mark(marks[input[entry]]);
-    if (mark.load(std::memory_order_relaxed) == 0) mark.store(1, std::memory_order_relaxed);
-  });
-  const std::span<std::uint64_t> sets = seen_->stage<std::uint64_t>(words);
-  parallel_for(words, [&](Index word, int /*thread*/) {
-    std::uint64_t bits = 0;
-    for (unsigned bit = 0; bit < 64; ++bit) bits |= std::uint64_t{marks_[(64 * word) + bit]} << bit;
-    std::fill_n(&marks_[64 * word], 64, 0);
-    sets[word] = bits;
-  });
-  seen_->start_reducing(Reduce::kBitOr);
-}
-
-void LayerWeights::list_touched() {
-  const std::span<const std::uint64_t> sets = seen_->arrivals<std::uint64_t>();
-  word_offsets_.resize(sets.size() + 1);
-  each_item(std::ssize(sets), [&](Index word) { word_offsets_[word + 1] = std::popcount(sets[word]); });
-  lengths_to_offsets(word_offsets_);
-  touched_.resize(word_offsets_.back());
-  parallel_for(std::ssize(sets), [&](Index word, int /*thread*/) {
-    Index at = word_offsets_[word];
-    for (std::uint64_t bits = sets[word]; bits != 0; bits &= bits - 1)
-      touched_[at++] = static_cast<Node>((64 * word) + std::countr_zero(bits));
-  });
+  touched_.add(layers_[0].rows, network.sparse_input().columns);
+  touched_.announce(layers_[0].rows);
 }
 
 void LayerWeights::update(const Update& update, Network& network) {
-  if (is_sparse_) {
-    list_touched();
-    parameters_[0].touch(touched_);
-  }
+  const std::span<const Node> touched = is_sparse_ ? touched_.list() : std::span<const Node>();
+  if (is_sparse_) parameters_[0].touch(touched);
   for (size_t layer = 0; layer < layers_.size(); ++layer) {
-    network.weight_gradient(layer, touched_, parameters_[layer].take_tiles(update));
+    network.weight_gradient(layer, touched, parameters_[layer].take_tiles(update));
     parameters_[layer].send(update);
   }
   for (Parameter& parameter : parameters_) parameter.update(update);

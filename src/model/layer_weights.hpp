@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include "graph/columns.hpp"
 #include "model/network.hpp"
 #include "optim/parameter.hpp"
 
@@ -25,15 +26,10 @@ class LayerWeights {
   void list_parameters(std::vector<Parameter*>& parameters);
 
  private:
-  void list_touched();
-
   bool is_sparse_;
   std::vector<Parameter> parameters_;
   Layers layers_;
-  Buffer<std::uint8_t> marks_;      ///< for each input, whether this rank's pass has it
-  std::unique_ptr<Exchange> seen_;  ///< the same in bits, for any rank's
-  Buffer<Index> word_offsets_;      ///< of each 64 inputs among the touched
-  Buffer<Node> touched_;
+  ColumnSet touched_;  ///< the inputs of a sparse first layer
 };
 
 }  // namespace krein

@@ -6,7 +6,7 @@
 namespace krein {
 
 RelationWeights::RelationWeights(const Comm& comm, RelationSpec its_spec, const formula::Shape& shape)
-    : spec(std::move(its_spec)), action(make_operator(spec.name, shape)), comm_(comm) {}
+    : spec(std::move(its_spec)), action(make_operator(spec.name, shape)), comm_(comm), named_(comm) {}
 
 void RelationWeights::add_footprint(const Relations& relations, Footprint& need) const {
   const double weights = Footprint::kNumber * real(relations.count() * action->weights());
@@ -28,9 +28,10 @@ void RelationWeights::list_touched(std::span<const Node> drawn, Buffer<Node>& to
     touched.resize(rows().rows);
     return std::iota(touched.begin(), touched.end(), 0);
   }
-  named_.reset(rows().rows);
-  named_.add(drawn);
-  named_.list(comm_, touched);
+  named_.add(rows().rows, drawn);
+  named_.announce(rows().rows);
+  const std::span<const Node> named = named_.list();
+  touched.assign(named.begin(), named.end());
 }
 
 void RelationWeights::finish() {

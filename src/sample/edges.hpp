@@ -24,7 +24,6 @@ class EdgeSampler final : public Sampler {
 
   /// For a back end that draws the same batches itself.
   formula::EdgeTables tables() const;
-  const NegativeSampler& negatives() const { return negative_sampler_; }
 
  private:
   using Stratum = formula::Stratum;

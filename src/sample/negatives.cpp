@@ -9,7 +9,7 @@
 namespace krein {
 
 NegativeSampler::NegativeSampler(const Comm& comm, const Dataset& dataset, double power)
-    : comm_(comm), owned_(dataset.nodes.owned()), types_(dataset.nodes.types), route_(comm) {
+    : comm_(comm), owned_(dataset.nodes.owned()), types_(dataset.nodes.types), owners_(comm) {
   // Nodes without edges teach little, so together they get half of the draws at most.
   Buffer<double> weights = total_degrees(comm, dataset);
   std::array<Index, 2> counts{};
@@ -45,16 +45,10 @@ formula::Stretch NegativeSampler::own_stretch(int type) const {
 void NegativeSampler::resolve(std::span<const double> positions, std::span<Node> nodes) {
   const Index count = std::ssize(positions);
   if (!must_ask()) return each_item(count, [&](Index i) { nodes[i] = node_at(positions[i]); });
-  each_item(count, [&](Index i) {
-    nodes[i] = static_cast<Node>(std::ranges::upper_bound(rank_starts_, positions[i]) - rank_starts_.begin() - 1);
-  });
-  route_.plan(count, [&](Index i) { return nodes[i]; });
-  route_.send([&](Index i) { return positions[i]; }, asked_);
-  answers_.resize(asked_.size());
-  each_item(std::ssize(asked_), [&](Index i) { answers_[i] = node_at(asked_[i]); });
-  replies_.resize(positions.size());
-  route_.reply_rows<Node>(as_column(answers_), as_column(replies_));
-  each_item(count, [&](Index i) { nodes[i] = replies_[route_.place(i)]; });
+  owners_.ask(
+      count, [&](Index i) { return std::ranges::upper_bound(rank_starts_, positions[i]) - rank_starts_.begin() - 1; },
+      [&](Index i) { return positions[i]; }, [&](double position) { return node_at(position); },
+      [&](Index i, Node node) { nodes[i] = node; });
 }
 
 double NegativeSampler::probability(Index row) const {

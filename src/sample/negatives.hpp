@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "comm/route.hpp"
+#include "comm/poll.hpp"
 #include "core/random.hpp"
 #include "graph/dataset.hpp"
 #include "sample/cumulative.hpp"
@@ -46,10 +46,7 @@ class NegativeSampler {
   std::vector<double> type_starts_;
   bool is_uniform_ = false;  ///< every node has length 1, so that no rank need be asked
 
-  Route route_;
-  Buffer<double> asked_;
-  Buffer<Node> answers_;
-  Buffer<Node> replies_;
+  Poll<double, Node> owners_;
 };
 
 }  // namespace krein
