@@ -6,16 +6,17 @@
 
 #include "core/team.hpp"
 #include "kernel/vector.hpp"
+#include "kernel/vectorized.hpp"
 
 namespace krein {
 namespace {
 
 /// A table's weight decay penalises the squared length of the two rows of each observed pair, and as much again shared
 /// among the negatives, so that its strength depends neither on their number nor on the batch.
-void add_decay(const Block& block, float decay, Rows rows, View<float> d_rows) {
+void add_decay(auto loops, const Block& block, float decay, Rows rows, View<float> d_rows) {
   const auto add = [&](Index slot, float weight) {
-    kernel::blend(d_rows.row(slot), 1, d_rows.row(slot), decay * weight,
-                  {rows[slot], static_cast<size_t>(d_rows.cols)});
+    loops.each(d_rows.cols,
+               [factor = decay * weight, y = rows[slot], d_y = &d_rows(slot, 0)](Index k) { d_y[k] += factor * y[k]; });
   };
   const Index anchors = std::ssize(block.anchors);
   for (Index i = 0; i < anchors; ++i) add(i, block.anchor_weights[i]);
@@ -75,7 +76,10 @@ double Step::gradient(Index step, const Batch& batch) {
     const Range slots{starts[block], starts[block + 1]};
     const Rows rows = std::span(rows_).subspan(slots.begin, slots.size());
     worker.loss += worker.objective->evaluate(batch[block], rows, d_rows_.slice(slots), worker.d_lambda);
-    if (row_decay > 0) add_decay(batch[block], row_decay, rows, d_rows_.slice(slots));
+    if (row_decay > 0) {
+      kernel::vectorized(d_rows_.cols,
+                         [&](auto loops) { add_decay(loops, batch[block], row_decay, rows, d_rows_.slice(slots)); });
+    }
     attend();
   });
   for (Parameter* parameter : parameters()) parameter->advance();

@@ -79,24 +79,36 @@ HWY_EXPORT(TiledFloat);
 HWY_EXPORT(TiledDouble);
 HWY_EXPORT(Dots);
 
+namespace {
+
+/// The factor by rows; valid until the thread's next call.
+template <class T>
+View<const T> upright(Factor<T> b) {
+  if (!b.is_transposed) return b.stored;
+  thread_local Matrix<T> copy;
+  copy.resize_aligned(b.rows(), b.cols());
+  const View<T> to = copy;
+  for (Index j = 0; j < to.cols; ++j) {
+#pragma GCC unroll 4
+    for (Index k = 0; k < to.rows; ++k) to(k, j) = b.stored(j, k);
+  }
+  return to;
+}
+
+}  // namespace
+
 void gemm(Factor<float> a, Factor<float> b, View<float> c, bool add) {
   assert(a.rows() == c.rows && a.cols() == b.rows() && b.cols() == c.cols);
   constexpr Index kSmall = Index{32} * 32 * 130;
   if (c.rows * c.cols * a.cols() > kSmall || (a.is_transposed && b.is_transposed)) return library_gemm(a, b, c, add);
-  if (b.is_transposed) return HWY_DYNAMIC_DISPATCH(Dots)(a.stored, b.stored, c, add);
-  HWY_DYNAMIC_DISPATCH(TiledFloat)(a, b.stored, c, add);
+  // Summing across lanes costs more than short rows' products do, and more than turning b for enough rows.
+  if (b.is_transposed && 2 * a.cols() > c.rows) return HWY_DYNAMIC_DISPATCH(Dots)(a.stored, b.stored, c, add);
+  HWY_DYNAMIC_DISPATCH(TiledFloat)(a, upright(b), c, add);
 }
 
 void gemm(Factor<double> a, Factor<double> b, View<double> c, bool add) {
   assert(a.rows() == c.rows && a.cols() == b.rows() && b.cols() == c.cols);
-  thread_local Matrix<double> upright;
-  if (b.is_transposed) {
-    upright.resize_aligned(b.rows(), b.cols());
-    for (Index j = 0; j < upright.cols; ++j) {
-      for (Index k = 0; k < upright.rows; ++k) upright(k, j) = b.stored(j, k);
-    }
-  }
-  HWY_DYNAMIC_DISPATCH(TiledDouble)(a, b.is_transposed ? View<const double>(upright) : b.stored, c, add);
+  HWY_DYNAMIC_DISPATCH(TiledDouble)(a, upright(b), c, add);
 }
 
 }  // namespace krein::kernel

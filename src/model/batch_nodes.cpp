@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "kernel/vector.hpp"
+#include "kernel/vectorized.hpp"
 
 namespace krein {
 
@@ -74,8 +75,7 @@ void BatchNodes::fetch(const SparseRows& own, SparseRows& fetched) {
   };
   bool any_has_values = false;
   for (int owner = 0; owner + 1 < std::ssize(places); ++owner) any_has_values |= has_values(owner);
-  fetched.columns.resize(fetched.entries());
-  fetched.values.resize(any_has_values ? fetched.entries() : 0);
+  fetched.make_room(any_has_values);
   each_in_runs(places, [&](int owner, Index place) {
     const Range to = fetched.range(place);
     if (to.size() == 0) return;
@@ -103,13 +103,19 @@ void BatchNodes::point(View<const float> outputs, std::span<const float*> rows) 
 }
 
 void BatchNodes::sum(View<const float> d_rows, Matrix<float>& d_outputs) const {
+  constexpr Index kRowsAhead = 8;
   d_outputs.resize(size(), shape_.columns());
-  parallel_for(size(), [&](Index place, int /*thread*/) {
-    const kernel::Out both_sides = d_outputs.row(place);
-    std::ranges::fill(both_sides, 0.0F);
-    order_.wanted().each_member(place, [&](Index i) {
-      const kernel::Out side = both_sides.subspan(shape_.side_of(slots_[i]) * shape_.width, shape_.width);
-      kernel::blend(side, 1, side, 1, d_rows.row(i));
+  parallel_ranges(size(), [&](Range places, int /*thread*/) {
+    kernel::vectorized(shape_.width, [&](auto loops) {
+      for (Index place = places.begin; place < places.end; ++place) {
+        kernel::prefetch(&d_rows(order_.wanted().last_member(std::min(place + kRowsAhead, places.end - 1)), 0),
+                         shape_.width);
+        loops.each(d_outputs.cols, [both_sides = &d_outputs(place, 0)](Index k) { both_sides[k] = 0; });
+        order_.wanted().each_member(place, [&](Index i) {
+          float* const sum = &d_outputs(place, shape_.side_of(slots_[i]) * shape_.width);
+          loops.each(shape_.width, [sum, addend = &d_rows(i, 0)](Index k) { sum[k] += addend[k]; });
+        });
+      }
     });
   });
 }

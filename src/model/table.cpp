@@ -9,6 +9,7 @@
 #include "graph/fetch.hpp"
 #include "io/lookup.hpp"
 #include "kernel/vector.hpp"
+#include "kernel/vectorized.hpp"
 
 namespace krein {
 namespace {
@@ -146,20 +147,42 @@ void Table::forward(Index /*step*/, std::span<const Node> slots, std::span<const
             [&](Index group) { remote.each_member(group, [&](Index i) { rows[i] = &fetched_(group, 0); }); });
 }
 
-void Table::sum_gradients(const Distinct& groups, Index group, const std::byte* returned, Scratch& scratch) const {
-  if (group + kRowsAhead < groups.size()) {
-    const Index coming = groups.last_member(group + kRowsAhead);
-    if (coming < d_rows_.rows) kernel::prefetch(&d_rows_(coming, 0), shape_.width);
-  }
-  scratch.addends.clear();
+const float* Table::sum_gradients(auto loops, const Distinct& groups, Index group, const std::byte* returned,
+                                  float* room) const {
+  const float* sum = nullptr;
   groups.each_member(group, [&](Index member) {
-    if (member < d_rows_.rows) scratch.addends.push_back(&d_rows_(member, 0));
+    if (member >= d_rows_.rows) {
+      packing_.unpack(returned + ((member - d_rows_.rows) * row_bytes_), {room, static_cast<size_t>(shape_.width)},
+                      sum != nullptr);
+      sum = room;  // these come first
+    } else if (const float* addend = &d_rows_(member, 0); sum == nullptr) {
+      sum = addend;
+    } else {
+      loops.each(shape_.width, [=, before = std::exchange(sum, room)](Index k) { room[k] = before[k] + addend[k]; });
+    }
   });
-  scratch.sum.resize(shape_.width);
-  kernel::sum_rows(scratch.sum, scratch.addends);
-  if (returned == nullptr) return;
-  groups.each_member(group, [&](Index member) {
-    if (member >= d_rows_.rows) packing_.unpack(returned + ((member - d_rows_.rows) * row_bytes_), scratch.sum, true);
+  return sum;
+}
+
+void Table::each_gradient(const Distinct& groups, Range some, const std::byte* returned, const auto& visit) {
+  // Summing takes branches that nothing foresees. Without those between them, the long sums of several visits overlap.
+  constexpr Index kBundle = 16;
+  constexpr Index kRowsBetweenChores = 1024;
+  parallel_ranges(some.size(), [&](Range piece, int thread) {
+    sums_[thread].resize(kBundle, shape_.width);
+    kernel::vectorized(shape_.width, [&, room = sums_[thread].view(), mine = piece + some.begin](auto loops) {
+      std::array<const float*, kBundle> sums{};
+      for (Index first = mine.begin; first < mine.end; first += kBundle) {
+        const Index count = std::min(kBundle, mine.end - first);
+        for (Index i = 0; i < count; ++i) {
+          const Index coming = groups.last_member(std::min(first + i + kRowsAhead, mine.end - 1));
+          if (coming < d_rows_.rows) kernel::prefetch(&d_rows_(coming, 0), shape_.width);
+          sums[i] = sum_gradients(loops, groups, first + i, returned, &room(i, 0));
+        }
+        for (Index i = 0; i < count; ++i) visit(loops, first + i, sums[i]);
+        if (first % kRowsBetweenChores < kBundle) attend();
+      }
+    });
   });
 }
 
@@ -168,28 +191,20 @@ void Table::backward(View<const float> d_rows) {
   const Order& order = coming_[0].order;
   const Distinct& remote = order.wanted();
   std::byte* const leaving = gradients_.stage<std::byte>(remote.size() * row_bytes_).data();
-  parallel_for(remote.size(), [&](Index group, int thread) {
-    sum_gradients(remote, group, nullptr, scratch_[thread]);
-    packing_.pack(scratch_[thread].sum, leaving + (group * row_bytes_));
+  each_gradient(remote, {0, remote.size()}, nullptr, [&](auto /*loops*/, Index group, const float* gradient) {
+    packing_.pack({gradient, static_cast<size_t>(shape_.width)}, leaving + (group * row_bytes_));
   });
   gradients_.start(remote.starts(), order.askers(), row_bytes_);
 }
 
 void Table::descend(const Update& update, Range groups, const std::byte* returned) {
-  constexpr Index kRowsBetweenChores = 1024;
-  const auto memory = [&](Index group) { return memories_.data + (own_.key(group) - own_slots_.begin); };
-  parallel_ranges(groups.size(), [&](Range piece, int thread) {
-    Scratch& scratch = scratch_[thread];
-    const Range range = piece - (-groups.begin);
-    for (Index group = range.begin; group < range.end; ++group) {
-      if (group + kRowsAhead < range.end) {
-        kernel::prefetch(own_vector(own_.key(group + kRowsAhead)).data(), shape_.width);
-        kernel::prefetch(memory(group + kRowsAhead), 1);
-      }
-      sum_gradients(own_, group, returned, scratch);
-      update_row(manifold_, update, scratch.sum, *memory(group), own_vector(own_.key(group)));
-      if (group % kRowsBetweenChores == 0) attend();
-    }
+  const auto memory = [&](Node slot) { return memories_.data + (slot - own_slots_.begin); };
+  each_gradient(own_, groups, returned, [&](auto loops, Index group, const float* gradient) {
+    const Node coming = own_.key(std::min(group + kRowsAhead, groups.end - 1));
+    kernel::prefetch(own_vector(coming).data(), shape_.width);
+    kernel::prefetch(memory(coming), 1);
+    const Node slot = own_.key(group);
+    formula::descend(loops, manifold_, update.rate, {shape_.width, gradient, own_vector(slot).data(), memory(slot)});
   });
 }
 

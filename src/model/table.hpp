@@ -47,11 +47,6 @@ class Table final : public Encoder {
   void load(const io::Hdf5Reader& file, Range owned) override;
 
  private:
-  struct Scratch {
-    Buffer<const float*> addends;
-    Buffer<float> sum;
-  };
-
   /// The other ranks' rows for one step.
   struct Delivery {
     explicit Delivery(const Comm& comm) : order(comm), rows(comm) {}
@@ -72,8 +67,12 @@ class Table final : public Encoder {
   void serve(Delivery& delivery);
   void unpack(Delivery& delivery);
 
-  /// Leaves in `scratch.sum` the sum of the group's gradients. Members past the step's slots are among the `returned`.
-  void sum_gradients(const Distinct& groups, Index group, const std::byte* returned, Scratch& scratch) const;
+  /// The sum of a group's gradients, in `room` if it has several. Members past the step's slots are among the
+  /// `returned`.
+  const float* sum_gradients(auto loops, const Distinct& groups, Index group, const std::byte* returned,
+                             float* room) const;
+  /// Calls `visit(loops, group, gradient)` for each of some groups, on all threads.
+  void each_gradient(const Distinct& groups, Range some, const std::byte* returned, const auto& visit);
   void descend(const Update& update, Range groups, const std::byte* returned);
 
   /// Moves the rows to their places, or home, unless they are there.
@@ -100,7 +99,7 @@ class Table final : public Encoder {
   Matrix<float> fetched_;  ///< for the first of those
   Exchange gradients_;
   Distinct own_;  ///< this rank's rows in the step: first those that no other rank asked for
-  PerThread<Scratch> scratch_;
+  PerThread<Matrix<float>> sums_;
 };
 
 }  // namespace krein

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <bitset>
+#include <array>
+#include <cstdint>
 #include <span>
 
 #include "core/groups.hpp"
@@ -20,10 +21,11 @@ class NegativeSet {
   void scan(std::span<const Node> row, Index base, Buffer<Index>& found) const;
   void search(std::span<const Node> row, Index base, Buffer<Index>& found);
 
-  static constexpr Node kFilterBits = 1U << 15U;
+  static constexpr Node kFilterCells = 1U << 14U;
 
   std::span<const Node> negatives_;
-  std::bitset<kFilterBits> filter_;  ///< by a node's low bits; it turns nearly all neighbours away
+  /// By a node's low bits; it turns nearly all neighbours away. Bytes take a quarter of the instructions that bits do.
+  std::array<std::uint8_t, kFilterCells> filter_{};
   Groups positions_;
   Buffer<const Node*> probes_;
 };
