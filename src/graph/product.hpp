@@ -30,24 +30,39 @@ class SparseProduct {
   /// The rows of a sparse factor, followed by its halo.
   SparseRows with_halo(SparseRows factor);
 
-  /// Calls `finish(rows, sums, thread)` with each tile of the product while it is in the cache. For float and double.
+  /// Writes the product to `out`, and calls `finish(rows, thread)` with each tile of it while that is in the cache. For
+  /// float and double.
   template <class T, class Finish>
-  void multiply(View<T> factor, const Finish& finish) {
-    fetch_halo(factor);
-    const kernel::SparseView<T> sparse = view<T>();
-    parallel_for(std::ssize(shares_) - 1, [&](Index share, int thread) {
-      tiles_[thread].resize(kTileRows * factor.cols * sizeof(T));
-      for (Index first = shares_[share]; first < shares_[share + 1]; first += kTileRows) {
-        const Range tile{first, std::min(first + kTileRows, shares_[share + 1])};
-        const View<T> sums(reinterpret_cast<T*>(tiles_[thread].data()), tile.size(), factor.cols);
-        kernel::sparse_product(sparse.slice(tile), factor, sums);
-        finish(tile, sums, thread);
-      }
+  void multiply(View<T> factor, View<T> out, const Finish& finish) {
+    each_tile(factor, [&](Range tile, kernel::SparseView<T> sparse, int thread) {
+      kernel::sparse_product(sparse, factor, out.slice(tile));
+      finish(tile, thread);
+    });
+  }
+  /// The same without keeping the product: calls `finish(rows, sums)`.
+  template <class Finish>
+  void multiply(View<float> factor, const Finish& finish) {
+    each_tile(factor, [&](Range tile, kernel::SparseView<float> sparse, int thread) {
+      tiles_[thread].resize(tile.size(), factor.cols);
+      kernel::sparse_product(sparse, factor, tiles_[thread]);
+      finish(tile, tiles_[thread].view());
     });
   }
 
  private:
-  static constexpr Index kTileRows = 128;
+  template <class T, class Visit>
+  void each_tile(View<T> factor, const Visit& visit) {
+    constexpr Index kTileNumbers = 16384;
+    const Index height = std::max<Index>(128, kTileNumbers / (factor.cols + 1));
+    fetch_halo(factor);
+    const kernel::SparseView<T> sparse = view<T>();
+    parallel_for(std::ssize(shares_) - 1, [&](Index share, int thread) {
+      for (Index first = shares_[share]; first < shares_[share + 1]; first += height) {
+        const Range tile{first, std::min(first + height, shares_[share + 1])};
+        visit(tile, sparse.slice(tile), thread);
+      }
+    });
+  }
 
   template <class T>
   kernel::SparseView<T> view() {
@@ -63,7 +78,7 @@ class SparseProduct {
   std::vector<double> wide_values_;
   std::vector<Index> shares_;  ///< where each thread's rows start, and their total
   Fetch halo_;
-  PerThread<Buffer<std::byte>> tiles_;
+  PerThread<Matrix<float>> tiles_;
 };
 
 struct WeightedArc {

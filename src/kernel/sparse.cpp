@@ -13,12 +13,13 @@ constexpr int kStripVectors = 8;
 
 /// A matrix b beyond this many numbers does not stay in the cache, so its rows are fetched some entries ahead.
 constexpr Index kCachedNumbers = Index{1} << 20U;
-constexpr Index kEntriesAhead = 32;
+constexpr Index entries_ahead(int vectors) { return vectors > 2 ? 32 : 64; }
 
 template <class T, class Stored = T>
 void Product(SparseView<T> a, View<const Stored> b, View<T> c, bool add) {
-  const Index fetch_until = b.rows * b.cols > kCachedNumbers ? a.offsets.back() - kEntriesAhead : 0;
   for_strips<T, kStripVectors>(c.cols, [=](Index at, auto strip) HWY_ATTR {
+    constexpr Index kEntriesAhead = entries_ahead(decltype(strip)::kSize);
+    const Index fetch_until = b.rows * b.cols > kCachedNumbers ? a.offsets.back() - kEntriesAhead : 0;
     for (Index row = 0; row < a.rows(); ++row) {
       T* out = &c(row, at);
       Vector<T> sums[strip.kSize];

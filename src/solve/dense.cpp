@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <cmath>
 
+#include <Eigen/Cholesky>
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "kernel/gemm.hpp"
@@ -58,11 +59,31 @@ Matrix<double> whitening(Eigenpairs gram, Index count) {
   return std::move(gram.vectors);
 }
 
+/// The same from Cholesky's factor, in a tenth of the time; or no columns, unless all of the eigenvalues of `gram` are
+/// well above both `floor` and the noise.
+Matrix<double> quick_whitening(const Comm& comm, View<const double> gram, double floor) {
+  const Index size = gram.rows;
+  std::vector<double> whitening;
+  comm.on_root([&] {
+    const auto matrix = Eigen::MatrixXd::Map(gram.flat().data(), size, size);
+    const Eigen::LLT<Eigen::MatrixXd> factor(matrix);
+    if (factor.info() != Eigen::Success) return;
+    const Eigen::MatrixXd inverse = factor.matrixL().solve(Eigen::MatrixXd::Identity(size, size));
+    // The trace bounds the largest eigenvalue, and that of the inverse the smallest. By rows, this is the transpose.
+    if (1 / inverse.squaredNorm() > std::max(floor, kGramNoise * matrix.trace()))
+      whitening.assign(inverse.data(), inverse.data() + inverse.size());
+  });
+  comm.broadcast(whitening);
+  return Matrix<double>(View<const double>(whitening.data(), size, whitening.empty() ? 0 : size));
+}
+
 /// An orthonormal basis of the columns. A Gram matrix holds only half their digits, so those that it loses get a second
 /// look, scaled up, before they are dropped.
 Matrix<double> orthonormal(const Comm& comm, Matrix<double> tall) {
   for (bool again = false;; again = true) {
-    Eigenpairs gram = symmetric_eigenpairs(comm, inner(comm, tall, tall));
+    const Matrix<double> products = symmetric_inner(comm, tall, tall);
+    if (const Matrix<double> quick = quick_whitening(comm, products, 0); quick.cols > 0) return product(tall, quick);
+    Eigenpairs gram = symmetric_eigenpairs(comm, products);
     const Index clear = count_above_noise(gram, 0);
     if (again || clear == 0 || clear == tall.cols) return product(tall, whitening(std::move(gram), clear));
     multiply(tall, whitening(std::move(gram), tall.cols), tall);
@@ -78,6 +99,35 @@ void orthonormalize_rows(View<double> rows) {
   }
 }
 
+/// `inner`, of each strip of b only down to the diagonal if the rest `is_mirrored`.
+Matrix<double> weighted_inner(const Comm& comm, View<const double> a, View<const double> b,
+                              std::span<const double> weights, bool is_mirrored) {
+  const Index strip_width = is_mirrored ? 32 : std::max<Index>(1, b.cols);
+  Matrix<double> parts(thread_count() * a.cols, b.cols);
+  const auto part = [&](Index thread) { return parts.slice({thread * a.cols, (thread + 1) * a.cols}); };
+  PerThread<Matrix<double>> scratch;
+  for_tiles(a.rows, [&](Range tile, int thread) {
+    for (Index first = 0; first < b.cols; first += strip_width) {
+      const Range strip{first, std::min(b.cols, first + strip_width)};
+      const Range above{0, is_mirrored ? strip.end : a.cols};
+      Matrix<double>& weighted = scratch[thread];
+      weighted.resize_aligned(tile.size(), strip.size());
+      for (Index i = 0; i < tile.size(); ++i) {
+        const double weight = weights.empty() ? 1 : weights[tile.begin + i];
+#pragma omp simd
+        for (Index j = 0; j < weighted.cols; ++j) weighted(i, j) = weight * b(tile.begin + i, first + j);
+      }
+      kernel::gemm(kernel::transposed(a.slice(tile).columns(above)), weighted, part(thread).slice(above).columns(strip),
+                   true);
+    }
+  });
+  Matrix<double> sum(part(0));
+  for (Index thread = 1; thread < thread_count(); ++thread)
+    std::ranges::transform(sum.flat(), part(thread).flat(), sum.data, std::plus());
+  comm.all_reduce(sum.flat());
+  return sum;
+}
+
 }  // namespace
 
 void Eigenpairs::keep_first(Index count) {
@@ -87,23 +137,15 @@ void Eigenpairs::keep_first(Index count) {
 }
 
 Matrix<double> inner(const Comm& comm, View<const double> a, View<const double> b, std::span<const double> weights) {
-  Matrix<double> parts(thread_count() * a.cols, b.cols);
-  const auto part = [&](Index thread) { return parts.slice({thread * a.cols, (thread + 1) * a.cols}); };
-  PerThread<Matrix<double>> scratch;
-  for_tiles(a.rows, [&](Range tile, int thread) {
-    Matrix<double>& weighted = scratch[thread];
-    weighted.resize_aligned(tile.size(), b.cols);
-    for (Index i = 0; i < tile.size(); ++i) {
-      const double weight = weights.empty() ? 1 : weights[tile.begin + i];
-#pragma omp simd
-      for (Index j = 0; j < b.cols; ++j) weighted(i, j) = weight * b(tile.begin + i, j);
-    }
-    kernel::gemm(kernel::transposed(a.slice(tile)), weighted, part(thread), true);
-  });
-  Matrix<double> sum(part(0));
-  for (Index thread = 1; thread < thread_count(); ++thread)
-    std::ranges::transform(sum.flat(), part(thread).flat(), sum.data, std::plus());
-  comm.all_reduce(sum.flat());
+  return weighted_inner(comm, a, b, weights, false);
+}
+
+Matrix<double> symmetric_inner(const Comm& comm, View<const double> a, View<const double> b,
+                               std::span<const double> weights) {
+  Matrix<double> sum = weighted_inner(comm, a, b, weights, true);
+  for (Index i = 0; i < sum.rows; ++i) {
+    for (Index j = 0; j < i; ++j) sum(i, j) = sum(j, i);
+  }
   return sum;
 }
 
@@ -131,9 +173,12 @@ void fill_random(View<double> tall, Index first_row, Index seed, Index stream) {
 }
 
 Eigenpairs rayleigh_ritz(const Comm& comm, View<const double> gram, View<const double> h, double floor) {
-  Eigenpairs axes = symmetric_eigenpairs(comm, gram);
-  const Index count = count_above_noise(axes, floor);
-  const Matrix<double> basis = whitening(std::move(axes), count);
+  Matrix<double> basis = quick_whitening(comm, gram, floor);
+  if (basis.cols == 0) {
+    Eigenpairs axes = symmetric_eigenpairs(comm, gram);
+    const Index count = count_above_noise(axes, floor);
+    basis = whitening(std::move(axes), count);
+  }
   Eigenpairs pairs = symmetric_eigenpairs(comm, inner(Comm(), basis, product(h, basis)));
   pairs.vectors = product(basis, pairs.vectors);
   return pairs;

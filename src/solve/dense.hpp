@@ -23,6 +23,10 @@ struct Eigenpairs {
 Matrix<double> inner(const Comm& comm, View<const double> a, View<const double> b,
                      std::span<const double> weights = {});
 
+/// The same where the result is known to be symmetric, in little more than half the time.
+Matrix<double> symmetric_inner(const Comm& comm, View<const double> a, View<const double> b,
+                               std::span<const double> weights = {});
+
 /// out = tall small. `out` may be `tall`.
 void multiply(View<const double> tall, View<const double> small, View<double> out);
 Matrix<double> product(View<const double> tall, View<const double> small);

@@ -102,8 +102,9 @@ Solution lpp(const Comm& comm, Spec spec, const Dataset& dataset) {
   const Matrix<double> y = features.project(axes);
   Matrix<double> image(walk.rows(), y.cols);
   walk.apply(y, image);
-  const Matrix<double> gram = inner(comm, y.slice(mine), y, walk.degrees);
-  Eigenpairs pairs = rayleigh_ritz(comm, gram, inner(comm, y.slice(mine), image, walk.degrees), features.noise());
+  const Matrix<double> gram = symmetric_inner(comm, y.slice(mine), y, walk.degrees);
+  Eigenpairs pairs =
+      rayleigh_ritz(comm, gram, symmetric_inner(comm, y.slice(mine), image, walk.degrees), features.noise());
   pairs.keep_first(settle_dim(spec, kUsualDim, pairs.vectors.cols, "the features' first solve.rank components"));
 
   Matrix<double> map = product(axes, pairs.vectors);

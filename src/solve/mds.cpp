@@ -61,9 +61,9 @@ float normalize(const Comm& comm, View<float> distances) {
   return unit;
 }
 
-class Layout {
+class StressLayout {
  public:
-  Layout(const Comm& comm, const Spec& spec, const Dataset& dataset)
+  StressLayout(const Comm& comm, const Spec& spec, const Dataset& dataset)
       : comm_(comm),
         spec_(spec),
         dataset_(dataset),
@@ -239,7 +239,7 @@ Solution mds(const Comm& comm, Spec spec, const Dataset& dataset) {
   spec.rank.otherwise(nodes <= kMostExact ? nodes : usual);
   spec.rank = std::min(*spec.rank, nodes);
   settle_dim(spec, 16, *spec.rank - 1, "the distances between its solve.rank landmarks");
-  Solution solution = Layout(comm, spec, dataset).solve();
+  Solution solution = StressLayout(comm, spec, dataset).solve();
   note("stress over summed squared distances: {:.5f}, {}", solution.stress.back(),
        *spec.rank == nodes ? "over all pairs" : fmt::format("against {} landmarks", *spec.rank));
   solution.chosen = std::move(spec);

@@ -6,7 +6,9 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/passes.hpp"
 #include "kernel/vector.hpp"
+#include "kernel/vectorized.hpp"
 #include "solve/dense.hpp"
 #include "solve/inverse.hpp"
 #include "solve/transition.hpp"
@@ -74,21 +76,25 @@ Matrix<float> spread(Transition& walk, const SparseRows& seeds, Index classes, f
       scores[label] += static_cast<float>(scale / static_cast<double>(seeds.degree(row)));
     }
   };
-  Matrix<float> scores(walk.height(), classes);
+  Matrix<float> scores = spread_zeros(walk.height(), classes);
   Matrix<float> next;
   next.resize(walk.height(), classes);
   for (Index row = 0; row < walk.rows(); ++row) add_seed(row, scores.row(row));
-  const std::vector<float> ones(classes, 1);
   for (bool more = true; more; std::swap(scores, next)) {
     const bool observed = rounds.done() % 16 == 15 || rounds.is_last();
-    walk.adjacency.multiply(scores.view(), [&](Range tile, View<float> sums, int thread) {
-      for (Index row = tile.begin; row < tile.end; ++row) {
-        kernel::scale(next.row(row), alpha * walk.inverse_degrees[row], sums.row(row - tile.begin));
-        add_seed(row, next.row(row));
-        if (!observed) continue;
-        const float size = kernel::dot(next.row(row), ones);
-        rounds.observe(size, size - kernel::dot(scores.row(row), ones), thread);
-      }
+    walk.adjacency.multiply(scores.view(), next.view(), [&](Range tile, int thread) {
+      kernel::vectorized(classes, [&](auto loops) {
+        for (Index row = tile.begin; row < tile.end; ++row) {
+          float* const now = &next(row, 0);
+          loops.each(classes, [now, scale = alpha * walk.inverse_degrees[row]](Index c) { now[c] *= scale; });
+          add_seed(row, next.row(row));
+          if (!observed) continue;
+          const auto [size, earlier] = loops.sums(classes, [now, before = &scores(row, 0)](Index c) {
+            return formula::Two<float>{now[c], before[c]};
+          });
+          rounds.observe(size, size - earlier, thread);
+        }
+      });
     });
     more = rounds.next(observed);
   }

@@ -78,8 +78,8 @@ class Subspace {
     for (;;) {
       components_.centre(x);
       walk_.apply(x_, image_);
-      const Matrix<double> gram = inner(walk_.comm, x, x, walk_.degrees);
-      Eigenpairs ritz = rayleigh_ritz(walk_.comm, gram, inner(walk_.comm, x, image_, walk_.degrees));
+      const Matrix<double> gram = symmetric_inner(walk_.comm, x, x, walk_.degrees);
+      Eigenpairs ritz = rayleigh_ritz(walk_.comm, gram, symmetric_inner(walk_.comm, x, image_, walk_.degrees));
       const Range found{0, ritz.vectors.cols};
       multiply(x, ritz.vectors, x.columns(found));
       multiply(image_, ritz.vectors, image_.columns(found));
@@ -108,7 +108,7 @@ class Subspace {
     std::vector<float> drive(x_.cols);
     for (Index k = 1; k < filter.degree; ++k, std::swap(current, older)) {
       for (Index j = 0; j < x_.cols; ++j) drive[j] = gain * static_cast<float>(polynomial(k, values_[j]));
-      walk_.adjacency.multiply(current, [&](Range tile, View<float> sums, int /*thread*/) {
+      walk_.adjacency.multiply(current, [&](Range tile, View<float> sums) {
         const float* scales = &walk_.inverse_degrees[tile.begin];
         kernel::advance({sums, scales, gain, current.slice(tile), shift, residuals_.slice(tile), drive.data()},
                         older.slice(tile));

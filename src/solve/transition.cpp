@@ -17,11 +17,11 @@ Transition::Transition(const Comm& ranks, const Dataset& dataset)
 }
 
 void Transition::apply(View<double> x, View<double> out) {
-  adjacency.multiply(x, [&](Range tile, View<double> sums, int /*thread*/) {
+  adjacency.multiply(x, out, [&](Range tile, int /*thread*/) {
     for (Index row = tile.begin; row < tile.end; ++row) {
       const double scale = degrees[row] > 0 ? 1 / degrees[row] : 0;
 #pragma omp simd
-      for (Index j = 0; j < sums.cols; ++j) out(row, j) = scale * sums(row - tile.begin, j);
+      for (Index j = 0; j < out.cols; ++j) out(row, j) *= scale;
     }
   });
 }
