@@ -1,4 +1,6 @@
 #include "model/convolved.hpp"
+#include "core/passes.hpp"
+#include "core/random.hpp"
 
 namespace krein {
 
@@ -10,7 +12,7 @@ void Convolved::add_footprint(const Workload& work, Footprint& need) const {
   need.model +=
       (3 * bytes_of(dataset.edges)) + (column * real(shape_.columns())) +
       std::min(reach * need.features, (dataset.features.is_sparse ? 2 : 1) * column * real(dataset.features.dim));
-  inner_->add_footprint({dataset, work.slots * reach, work.keeps_best}, need);
+  inner_->add_footprint({dataset, work.slots * std::min(reach, real(1 + kMostNeighbors)), work.keeps_best}, need);
 }
 
 void Convolved::begin(const Dataset& dataset, const Placement* /*placement*/) {
@@ -43,7 +45,8 @@ Matrix<float> Convolved::infer(const Features& features, Convolution* graph) con
 
 void Convolved::forward(Index step, std::span<const Node> slots, std::span<const float*> rows) {
   nodes_->collect(slots);
-  nodes_->fetch(convolution_->filter(), filter_);
+  nodes_->fetch(convolution_->filter(), whole_rows_);
+  sample_neighbors(whole_rows_, kMostNeighbors, Random(seed_, Purpose::kNeighbors, step).bits(), filter_);
   neighborhood_.find(filter_);
 
   const std::span<const Node> sources = neighborhood_.sources();

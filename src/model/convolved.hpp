@@ -11,12 +11,15 @@ namespace krein {
 
 /// Y = S f(S X), for any encoder f and the graph's `Convolution` S. With one hidden layer in f this is Kipf and
 /// Welling's Y = S relu(S X W0) W1. S X never changes, so it is formed once. A step runs f on the neighbours of its
-/// nodes only, and is still exact.
+/// nodes only, and of a hub on a sample of them.
 class Convolved final : public Encoder {
  public:
   /// `inner` gives all of a node's columns as one vector.
-  Convolved(Comm comm, std::unique_ptr<Encoder> inner, OutputShape shape)
-      : comm_(std::move(comm)), inner_(std::move(inner)), shape_(shape) {}
+  Convolved(Comm comm, std::unique_ptr<Encoder> inner, OutputShape shape, Index seed)
+      : comm_(std::move(comm)), inner_(std::move(inner)), shape_(shape), seed_(seed) {}
+
+  /// Of a node in one step. On two graphs of DBLP, even 8 gave the AUC that all did.
+  static constexpr Index kMostNeighbors = 16;
 
   void add_footprint(const Workload& work, Footprint& need) const override;
   void begin(const Dataset& dataset, const Placement* placement) override;
@@ -40,6 +43,7 @@ class Convolved final : public Encoder {
   Comm comm_;
   std::unique_ptr<Encoder> inner_;
   OutputShape shape_;
+  Index seed_;
 
   const Dataset* dataset_ = nullptr;
   std::unique_ptr<Convolution> convolution_;
@@ -47,7 +51,8 @@ class Convolved final : public Encoder {
   Matrix<float> owned_;
 
   std::unique_ptr<BatchNodes> nodes_;
-  SparseRows filter_;  ///< their rows of S, whose columns are then positions among the sources
+  SparseRows whole_rows_;  ///< theirs of S
+  SparseRows filter_;      ///< the same after sampling, whose columns are then positions among the sources
   Neighborhood neighborhood_;
   Buffer<const float*> source_rows_;
   Matrix<float> messages_;  ///< f for each source, and later its gradient

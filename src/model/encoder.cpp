@@ -21,7 +21,7 @@ std::unique_ptr<Encoder> network(const Comm& comm, const EncoderSpec& spec, Outp
 }
 
 std::unique_ptr<Encoder> gcn(const Comm& comm, const EncoderSpec& spec, OutputShape shape, Manifold manifold) {
-  return std::make_unique<Convolved>(comm, network(comm, spec, {shape.columns(), 1}, manifold), shape);
+  return std::make_unique<Convolved>(comm, network(comm, spec, {shape.columns(), 1}, manifold), shape, spec.seed);
 }
 
 struct Kind {

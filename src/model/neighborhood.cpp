@@ -1,8 +1,32 @@
 #include "model/neighborhood.hpp"
 
 #include <numeric>
+#include "core/random.hpp"
 
 namespace krein {
+
+void sample_neighbors(const SparseRows& whole, Index most, std::uint64_t key, SparseRows& sampled) {
+  sampled.offsets.resize(whole.rows() + 1);
+  each_item(whole.rows(), [&](Index row) { sampled.offsets[row + 1] = std::min(whole.degree(row), most + 1); });
+  lengths_to_offsets(sampled.offsets);
+  sampled.make_room(true);
+  each_item(whole.rows(), [&](Index row) {
+    const Range from = whole.range(row);
+    const Range to = sampled.range(row);
+    const Index kept = from.size() == to.size() ? to.size() : 1;
+    std::copy_n(&whole.columns[from.begin], kept, &sampled.columns[to.begin]);
+    std::copy_n(&whole.values[from.begin], kept, &sampled.values[to.begin]);
+    if (kept == to.size()) return;
+
+    const double share = (whole.row_sum(row) - whole.values[from.begin]) / static_cast<double>(most);
+    double ahead = share * Random(key, whole.columns[from.begin]).uniform();  // to the next draw
+    for (Index at = to.begin + 1, entry = from.begin + 1; at < to.end; ++at, ahead += share) {
+      for (; entry + 1 < from.end && ahead >= whole.values[entry]; ++entry) ahead -= whole.values[entry];
+      sampled.columns[at] = whole.columns[entry];
+      sampled.values[at] = static_cast<float>(share);
+    }
+  });
+}
 
 void Neighborhood::find(SparseRows& filter) {
   meet(filter);
@@ -48,8 +72,7 @@ void Neighborhood::unite() {
 }
 
 void Neighborhood::transpose(SparseRows& filter) {
-  by_source_.columns.resize(filter.entries());
-  by_source_.values.resize(filter.entries());
+  by_source_.make_room(true);
   parallel_ranges(filter.rows(), [&](Range rows, int thread) {
     for (Index row = rows.begin; row < rows.end; ++row) {
       for (Index entry = filter.offsets[row], end = filter.offsets[row + 1]; entry < end; ++entry) {

@@ -6,6 +6,11 @@
 
 namespace krein {
 
+/// Rows of a filter, each of which starts with its node's own entry, cut to `most` other entries. Those are drawn by
+/// systematic sampling in proportion to their values, so that the expected row is the whole one (Madow 1949). The draw
+/// depends on the key and the node alone.
+void sample_neighbors(const SparseRows& whole, Index most, std::uint64_t key, SparseRows& sampled);
+
 /// The distinct nodes that a step's rows of a filter name, and the filter's transpose, so that each node's gradient is
 /// one thread's sum. All threads share the work, and it keeps its memory.
 class Neighborhood {

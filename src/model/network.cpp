@@ -176,19 +176,30 @@ class TypedNetwork final : public Network {
     kernel::sparse_product(input, strips_[thread], out);
   }
 
-  /// The input is transposed, so that each row of the gradient is summed in registers.
+  /// The input is transposed, so that each row of the gradient is summed in registers. Many rows with many entries, as
+  /// those of a convolution are, are taken in bands whose gradients stay in the cache.
   void sparse_weight_gradient(std::span<const Node> touched, const TakeTile& take) {
-    const kernel::SparseView<float> by_feature = kernel::view_of(sparse_.transpose(touched));
-    for_tiles(by_feature.rows(), stages_[0].outputs, kSparseGradientTile, [&](Range band, Range cols, int thread) {
-      // A few rows at a time, so that the optimizer's loads from memory overlap the next product.
-      const Index few = divide_up(kSparseGradientTile.cols, cols.size());
-      for (Index first = band.begin; first < band.end; first += few) {
-        const Range rows = band & Range{first, first + few};
-        const View<float> gradient = tile(thread, rows, cols);
-        kernel::sparse_product(by_feature.slice(rows), stages_[0].d_output.columns(cols), gradient);
-        take(rows, cols, gradient);
-      }
-    });
+    constexpr Index kBandNumbers = Index{1} << 18U;
+    constexpr Index kLeastEntries = 32;  // of an input in a band
+    const View<const T> d_output = stages_[0].d_output;
+    const Index inputs = std::ssize(touched);
+    const Index bands = std::max<Index>(
+        1, std::min(rows_ * d_output.cols / kBandNumbers, sparse_.by_row().entries() / (kLeastEntries * (inputs + 1))));
+    carried_.resize(bands > 1 ? inputs : 0, d_output.cols);
+    for (Index band = 0; band < bands; ++band) {
+      const Range summed = Range{0, rows_}.piece(band, bands);
+      const kernel::SparseView<float> by_input = kernel::view_of(sparse_.transpose(touched, summed));
+      for_tiles(inputs, d_output.cols, kSparseGradientTile, [&](Range mine, Range cols, int thread) {
+        // A few rows at a time, so that the optimizer's loads from memory overlap the next product.
+        const Index few = divide_up(kSparseGradientTile.cols, cols.size());
+        for (Index first = mine.begin; first < mine.end; first += few) {
+          const Range rows = mine & Range{first, first + few};
+          const View<float> gradient = bands > 1 ? carried_.slice(rows).columns(cols) : tile(thread, rows, cols);
+          kernel::sparse_product(by_input.slice(rows), d_output.slice(summed).columns(cols), gradient, band > 0);
+          if (band + 1 == bands) take(rows, cols, gradient);
+        }
+      });
+    }
   }
 
   Index rows_ = 0;  ///< with the padding
@@ -202,6 +213,7 @@ class TypedNetwork final : public Network {
 
   SparseInput sparse_;
   PerThread<Matrix<T>> strips_;
+  Matrix<float> carried_;  ///< the first layer's gradient, from band to band
 };
 
 }  // namespace

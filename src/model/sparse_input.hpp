@@ -15,16 +15,11 @@ class SparseInput {
 
   const SparseRows& by_row() const { return by_row_; }
 
-  /// A row for each of the `touched` inputs, which include all that these rows have.
-  const SparseRows& transpose(std::span<const Node> touched);
+  /// A row for each of the `touched` inputs, which include all that these rows have, and a column for each of a `band`
+  /// of the rows.
+  const SparseRows& transpose(std::span<const Node> touched, Range band);
 
  private:
-  struct Entries {
-    Buffer<Node> columns;
-    Buffer<float> values;
-  };
-
-  PerThread<Entries> kept_;
   SparseRows by_row_;
   SparseRows by_input_;
   Buffer<Node> places_;   ///< of each input among the touched

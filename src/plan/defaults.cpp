@@ -91,7 +91,7 @@ void choose_for_triples(const Census& census, Settings& s) {
 /// A step encodes all the neighbours of its nodes, so it takes fewer and larger steps of a narrower network.
 void choose_for_convolution(const Census& census, Settings& s) {
   s.model.dim.otherwise(64);
-  s.model.hidden.otherwise({128});
+  if (encoder_traits(encoder_of(s.model)).most_hidden_layers > 0) s.model.hidden.otherwise({128});
   s.loss.kind.otherwise("ranking");
   s.sample.batch.otherwise(for_job(census, power_of_two(census.arcs / 16, 256, 16384), {128, 512}, census.arcs / 16));
   s.train.passes.otherwise(std::max(8.0, 160 * static_cast<double>(*s.sample.batch) / census.arcs));

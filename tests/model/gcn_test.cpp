@@ -1,5 +1,6 @@
 #include "model/classifier.hpp"
 #include "model/encoder.hpp"
+#include "model/neighborhood.hpp"
 #include "solve/reference.hpp"
 #include "support/training.hpp"
 
@@ -100,6 +101,32 @@ TEST_CASE("the convolution is Kipf and Welling's, forwards and backwards, from s
         {tensors[0].rows, tensors[1].rows},
         [&] { return std::inner_product(pulls.data, pulls.data + (kNodes * kWidth), reference().data, 0.0); },
         [&] { encoder.update(0, 1); });
+  }
+}
+
+TEST_CASE("a hub's sampled row is short, keeps its own entry, and is its whole row on average") {
+  constexpr Index kMost = 4;
+  constexpr int kDraws = 4000;
+  SparseRows whole;
+  Random random(1);
+  for (const Index degree : {kNodes, Index{1}, kMost + 1, kMost + 2}) {
+    for (Node node = 0; node < degree; ++node) whole.add(node, static_cast<float>(std::pow(random.uniform(), 4)));
+    whole.end_row();
+  }
+  Matrix<double> means(whole.rows(), kNodes);
+  SparseRows sampled;
+  for (int draw = 0; draw < kDraws; ++draw) {
+    sample_neighbors(whole, kMost, draw, sampled);
+    for (Index row = 0; row < whole.rows(); ++row) {
+      REQUIRE(sampled.degree(row) == std::min(whole.degree(row), kMost + 1));
+      REQUIRE(sampled.values[sampled.offsets[row]] == whole.values[whole.offsets[row]]);
+      for (auto [entry, end] = sampled.range(row); entry < end; ++entry)
+        means(row, sampled.columns[entry]) += sampled.values[entry] / kDraws;
+    }
+  }
+  for (Index row = 0; row < whole.rows(); ++row) {
+    for (auto [entry, end] = whole.range(row); entry < end; ++entry)
+      CHECK(std::abs(means(row, whole.columns[entry]) - whole.values[entry]) < 0.05);
   }
 }
 

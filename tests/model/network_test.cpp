@@ -126,6 +126,12 @@ TEST_CASE("so does one of several tiles, on several threads") {
   }
 }
 
+TEST_CASE("a sparse gradient that is summed in bands of rows is the dense one") {
+  const Pass dense(*make_network(false), {6, 600}, 1500, false, {});
+  const Pass sparse(*make_network(false), {6, 600}, 1500, true, {});
+  CHECK(relative_error(widened(sparse.gradients[0]), widened(dense.gradients[0])) < 1e-5);
+}
+
 TEST_CASE("dropout drops its share, keeps the mean, and is independent between layers") {
   const std::vector<std::uint32_t> keys = random_keys(400);
   for (const bool sparse : {false, true}) {
@@ -144,11 +150,7 @@ TEST_CASE("dropout drops its share, keeps the mean, and is independent between l
   }
 }
 
-TEST_CASE("bf16 stays near float") {
-  if (!kernel::has_bf16()) {
-    MESSAGE("skipped: this processor has no bf16");
-    return;
-  }
+TEST_CASE("bf16 stays near float" * doctest::skip(!kernel::has_bf16())) {
   const std::vector<std::uint32_t> keys = random_keys(100);
   for (const bool sparse : {false, true}) {
     const Pass exact(*make_network(false), {31, 300, 40, 9}, 100, sparse, {0.1F, 0.3F, keys});
