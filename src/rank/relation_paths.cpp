@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <bit>
 #include "core/counting_sort.hpp"
 #include "core/footprint.hpp"
 
@@ -71,13 +72,20 @@ void PathSpreader::keep_likeliest_fans() {
   Index edges = 0;
   for (const Fan& fan : fans_) edges += std::ssize(fan.tails);
   if (edges <= kMostEdges) return;
-  std::ranges::sort(fans_, std::greater(), &Fan::chance);
-  edges = 0;
-  std::erase_if(fans_, [&](const Fan& fan) {
-    const bool fits = edges + std::ssize(fan.tails) <= kMostEdges;
-    edges += fits ? std::ssize(fan.tails) : 0;
-    return !fits;
-  });
+  // Chances are sorted by their exponent and first three bits.
+  constexpr Index kGrades = 256;
+  const auto grade_of = [&](Index fan) {
+    const Index below_one = std::bit_cast<std::int32_t>(1.0F) - std::bit_cast<std::int32_t>(fans_[fan].chance);
+    return std::min(below_one / (1 << 20), kGrades - 1);
+  };
+  sorted_.resize(fans_.size());
+  counting_sort(kGrades, std::ssize(fans_), grade_of, [&](Index fan, Index place) { sorted_[place] = fans_[fan]; });
+  fans_.clear();
+  for (Index room = kMostEdges; const Fan& fan : sorted_) {
+    if (std::ssize(fan.tails) > room) continue;
+    room -= std::ssize(fan.tails);
+    fans_.push_back(fan);
+  }
 }
 
 }  // namespace krein

@@ -112,6 +112,7 @@ class PathSpreader {
   const TripleGraph& graph_;
   std::vector<Stop> stops_;
   std::vector<Fan> fans_;
+  std::vector<Fan> sorted_;
 };
 
 }  // namespace krein

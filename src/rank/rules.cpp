@@ -8,9 +8,8 @@ constexpr float kLeastHits = 2;
 constexpr float kDoubt = 5;
 constexpr float kLeastConfidence = 0.002F;
 
-/// These bound the memory and the time for one relation.
+/// With `PathKinds::kMost`, this bounds the memory and the time for one relation.
 constexpr Index kKindsPerExample = 2048;
-constexpr Index kMostKinds = Index{1} << 18U;
 
 struct Trials {
   float paths = 0;
@@ -26,11 +25,12 @@ struct Trials {
 }  // namespace
 
 Rules::Rules(const TripleGraph& graph, Relation relation) {
-  PathKinds seen(std::min(kMostKinds, kKindsPerExample * std::ssize(graph.examples(relation))));
+  PathKinds seen(kKindsPerExample * std::ssize(graph.examples(relation)));
   std::vector<Trials> trials(1);
   const auto extend = [&](Index shorter, Relation last) {
     const Index kind = seen.add(shorter, last);
     if (kind == std::ssize(trials)) trials.emplace_back();
+    __builtin_prefetch(trials.data() + std::max<Index>(kind, 0));
     return PathSpreader::Extension{kind, true};
   };
   // No path of several steps has the triple that it ends at, so each is judged as if that were missing.

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "core/groups.hpp"
+#include <bit>
+#include <limits>
 #include "rank/relation_paths.hpp"
 
 namespace krein {
@@ -10,34 +11,43 @@ namespace krein {
 /// Numbers kinds of path from 1, each as a shorter kind and one more relation.
 class PathKinds {
  public:
-  explicit PathKinds(Index most) : most_(most) { hashes_.reset(most); }
+  static constexpr Index kMost = Index{1} << 18U;
+
+  explicit PathKinds(Index most) : most_(std::min(most, kMost)), cells_(std::bit_ceil<size_t>((2 * most_) + 1), 0) {}
 
   Index size() const { return std::ssize(parts_); }  ///< with the empty path
   Index shorter(Index kind) const { return parts_[kind].first; }
   Relation last(Index kind) const { return parts_[kind].second; }
 
   /// -1 if it has not been added.
-  Index find(Index shorter, Relation last) const {
-    const Index kind = 1 + hashes_.find(hash(shorter, last));
-    return kind > 0 && parts_[kind] == std::pair(shorter, last) ? kind : -1;
-  }
-
-  /// As `find`, after adding it if there is room. Of the rare two with one hash, only the first is added.
+  Index find(Index shorter, Relation last) const { return kind_in(cells_[cell_of(key_of(shorter, last))]); }
+  /// As `find`, after adding it if there is room.
   Index add(Index shorter, Relation last) {
-    if (size() <= most_ && hashes_.find(hash(shorter, last)) == Groups::kNone) {
-      hashes_.add(hash(shorter, last), size() - 1);
+    Index& cell = cells_[cell_of(key_of(shorter, last))];
+    if (cell == 0 && size() <= most_) {
+      cell = (key_of(shorter, last) * kPerKey) + size();
       parts_.emplace_back(shorter, last);
     }
-    return find(shorter, last);
+    return kind_in(cell);
   }
 
  private:
-  static Node hash(Index shorter, Relation last) {
-    return static_cast<Node>(mix((shorter * 2 * kMaxRelations) + last));
+  // A cell of the hash table has the key with its kind, so that a search costs one miss of the cache.
+  static constexpr Index kPerKey = 2 * kMost;
+  static_assert(kPerKey * 2 * kMaxRelations <= std::numeric_limits<Index>::max() / kPerKey);
+
+  static Index key_of(Index shorter, Relation last) { return (shorter * 2 * kMaxRelations) + last; }
+  static Index kind_in(Index cell) { return cell == 0 ? -1 : cell % kPerKey; }
+  size_t cell_of(Index key) const {
+    // A node's relations are tried one after another, so each eight of those share a line of the cache.
+    const size_t hash = mix(key / 8);
+    size_t cell = ((hash & ~7ULL) | ((hash + key) & 7U)) & (cells_.size() - 1);
+    while (cells_[cell] != 0 && cells_[cell] / kPerKey != key) cell = (cell + 9) & (cells_.size() - 1);
+    return cell;
   }
 
   Index most_;
-  Groups hashes_;
+  Buffer<Index> cells_;
   std::vector<std::pair<Index, Relation>> parts_{{0, 0}};
 };
 
