@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from bench import baselines, ranking, triples
 from bench import krein_side as krein
 from bench import peer_side as peer
 from bench import python_side as python
-from bench import ranking, triples
 from bench.inputs import FULL_DBLP
 from bench.krein_side import ALL_EDGES
 from bench.targets import (
@@ -63,6 +63,9 @@ FEATURES = [
     *(Case(f"defaults-{graph}", "no config; two points over the paper's recipe", (8, 0),
            (krein.unseen, graph, ""), None, [at_least("auc", auc + 2)])
       for graph, auc in (("cora", 83.1), ("dblp-citation", 85.1))),
+    *(Case(f"alike-{graph}", "no config; the cosine of the features", (0, 10),
+           (krein.unseen, graph, ""), (baselines.alike_features, graph), [ahead("auc")])
+      for graph in ("webkb", "dblp-coauthor", "wordnet-words", "cora", "dblp-citation")),
     *(Case(f"recipe-{graph}", f"time to AUC {auc}; PyTorch running the same recipe", (2, 5),
            (krein.unseen, graph, f"quick/{graph}"), (peer.replay, graph, f"quick/{graph}"),
            [at_least("auc", auc), sooner(2)])
@@ -85,8 +88,9 @@ RANKING = [
           ("blogcatalog", False, 0.085, 15), ("ppi", False, 0.145, 3), ("enron", False, 0.4, 10),
           ("com-dblp", False, 0.74, 20))
       for used in sorted({False, has_features})),
-    Case("recall-gowalla", "recommendations with no config", (20, 0),
-         (ranking.recommendations, "gowalla", ""), None, [at_least("recall20", 0.2)]),
+    Case("recall-gowalla", "recommendations with no config; counting by RP3-beta", (20, 40),
+         (ranking.recommendations, "gowalla", ""), (baselines.counted_recommendations, "gowalla"),
+         [at_least("recall20", 0.2), ahead("recall20")]),
     *(Case(f"als-{graph}", "time to the recall of implicit's ALS, tuned on gowalla's training edges", (10, 25),
            (ranking.recommendations, graph, "train.passes=2"), (ranking.least_squares, graph, 256, 300, 100, 6),
            [ahead("recall20"), sooner(2)])

@@ -43,6 +43,11 @@ def with_features(bench: Workbench, graph: str) -> tuple[object, ...]:
     return "--edges", edges(bench, graph), "--features", file(bench, graph, "features.*")
 
 
+def splits(graph: str) -> list[str]:
+    """One split of a graph as small as webkb says little."""
+    return [f"splits/{number}.tsv" for number in range(10)] if graph == "webkb" else ["split.tsv"]
+
+
 def with_split(bench: Workbench, graph: str, split: str = "split.tsv") -> tuple[object, ...]:
     return *with_features(bench, graph), "--set", f"split.file={file(bench, graph, split)}"
 

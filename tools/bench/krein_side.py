@@ -27,8 +27,7 @@ def steps(bench: Workbench, graph: str, recipe: str, ranks: int = 1) -> Figures:
 
 def unseen(bench: Workbench, graph: str, recipe: str) -> Figures:
     """Test AUC on unseen nodes; for webkb, the mean over its ten splits."""
-    splits = [f"splits/{number}.tsv" for number in range(10)] if graph == "webkb" else ["split.tsv"]
-    runs = [bench.train(inputs.with_split(bench, graph, split), recipe) for split in splits]
+    runs = [bench.train(inputs.with_split(bench, graph, split), recipe) for split in inputs.splits(graph)]
     aucs = [run.final["test"]["auc"] for run in runs]
     spread = {"auc_deviation": stdev(aucs)} if len(aucs) > 1 else {}
     return {"seconds": mean(run.process.seconds for run in runs), "auc": mean(aucs), **spread}
