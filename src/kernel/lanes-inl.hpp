@@ -50,6 +50,12 @@ HWY_INLINE V totals(const V* vectors) {
   }
 }
 
+/// The floats whose upper halves these are.
+template <class Halves>
+HWY_INLINE Vector<float> widened(Halves halves) {
+  return hn::BitCast(Tag<float>(), hn::ShiftLeft<16>(hn::PromoteTo(Tag<uint32_t>(), halves)));
+}
+
 /// All the lanes of a vector.
 template <class T>
 struct Whole {
@@ -59,7 +65,7 @@ struct Whole {
 
   HWY_INLINE Vector<float> load(const Bf16* from) const {
     const auto halves = hn::LoadU(hn::Rebind<uint16_t, Tag<float>>(), &from->bits);
-    return hn::BitCast(Tag<float>(), hn::ShiftLeft<16>(hn::PromoteTo(Tag<uint32_t>(), halves)));
+    return widened(halves);
   }
 
   /// Rounds to the nearest; Highway's own conversion truncates, which biases every product.
@@ -82,6 +88,9 @@ struct Part {
   HWY_INLINE Vector<T> load(const Stored* from) const {
     if constexpr (std::is_same_v<Stored, T> && !HWY_MEM_OPS_MIGHT_FAULT) {
       return hn::MaskedLoad(mask(), Tag<T>(), from);
+    } else if constexpr (!HWY_MEM_OPS_MIGHT_FAULT) {
+      const hn::Rebind<uint16_t, Tag<T>> halves;
+      return widened(hn::MaskedLoad(hn::FirstN(halves, count), halves, &from->bits));
     } else {
       std::array<Stored, kLanes<T>> padded{};
       std::copy_n(from, count, padded.data());
