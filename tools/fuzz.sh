@@ -1,6 +1,6 @@
 #!/bin/bash
 # Fuzzes the readers with libFuzzer, under AddressSanitizer and UndefinedBehaviorSanitizer.
-# Usage: tools/fuzz.sh [SECONDS [TARGET]...]
+# Usage: tools/fuzz.sh [SECONDS [TARGET]...], for so many seconds each and one target on each core.
 # Needs clang, libclang-rt-dev and libomp-dev. The corpus and any finding are kept in build/fuzz/TARGET.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -42,18 +42,21 @@ CC=clang CXX=clang++ cmake -S . -B build/fuzz -G Ninja -DKREIN_BUILD_TESTS=OFF -
   >/dev/null
 cmake --build build/fuzz --target krein_fuzz
 
-# With so many counters, the entropic schedule spends half the time on its own books.
-status=0
-for name in "${chosen[@]}"; do
-  read -r seeds settings <<<"${targets[$name]:?is no target}"
-  folder=build/fuzz/$name
+# fuzz NAME SEEDS SETTING...
+fuzz() {
+  local folder=build/fuzz/$1
   mkdir -p "$folder/corpus"
-  if KREIN_FUZZ=$settings build/fuzz/tests/fuzz/krein_fuzz -max_total_time="$seconds" -max_len=2048 -entropic=0 -timeout=20 \
-    -artifact_prefix="$folder/" "$folder/corpus" "tests/fuzz/seeds/$seeds" 2>"$folder/log"; then
-    echo "$name: $(tail -n 1 "$folder/log")"
+  # With so many counters, the entropic schedule spends half the time on its own books.
+  if KREIN_FUZZ=${*:3} build/fuzz/tests/fuzz/krein_fuzz -max_total_time="$seconds" -max_len=2048 -entropic=0 -timeout=20 \
+    -artifact_prefix="$folder/" "$folder/corpus" "tests/fuzz/seeds/$2" 2>"$folder/log"; then
+    echo "$1: $(tail -n 1 "$folder/log")"
   else
-    echo "$name: FAILED, see $folder/log"
-    status=1
+    echo "$1: FAILED, see $folder/log"
+    return 1
   fi
-done
-exit "$status"
+}
+export -f fuzz
+export seconds
+
+for name in "${chosen[@]}"; do echo "$name ${targets[$name]:?is no target}"; done |
+  xargs --max-lines=1 --max-procs="$(nproc)" bash -c 'fuzz "$@"' -
