@@ -45,6 +45,7 @@ GAE = "model.encoder=gcn model.similarity=ips model.hidden=[32] model.dim=16 los
 SMALL_RMAT, LARGE_RMAT = (krein.rmat, 800_000, 10_000_000), (krein.rmat, 8_000_000, 100_000_000)
 GENSIM = (peer.table, "blogcatalog", "deepwalk", 10)
 BIGGRAPH = (peer.table, "com-dblp", "biggraph")
+LONG_ENRON = (krein.held_out, "enron", "method=link train.passes=40")
 SAME_F1 = [ahead("micro"), ahead("macro")]
 
 # fmt: off
@@ -126,6 +127,15 @@ SCALE = [
     Case("ranks-quality", "AUC on dblp-coauthor at 4 and 8 ranks; five seeds at one", (10, 5),
          (krein.repeated, "dblp-coauthor", "quick/dblp-coauthor", (1,), (4, 8)),
          (krein.repeated, "dblp-coauthor", "quick/dblp-coauthor", (1, 2, 3, 4, 5), (1,)), [WITHIN_SEED_SPREAD]),
+    Case("ranks-many", "MRR of a table on enron after 40 passes, on 64 ranks; on one", (60, 10),
+         (*LONG_ENRON, 64), (*LONG_ENRON, 1),
+         [ahead("mrr", -0.005)], slow=True),
+    *(Case(f"serial-{name}", f"the serial share of a step on {graph}", (3, 0),
+           (krein.serial_share, graph, with_features, recipe), None, [at_most("share", 0.02)])
+      for name, graph, with_features, recipe in (
+          ("table", "com-dblp", False, "method=link"), ("walks", "com-dblp", False, "method=deepwalk"),
+          ("dense", "wordnet-words", True, "model.encoder=mlp"), ("sparse", "dblp-coauthor", True, "model.encoder=mlp"),
+          ("gcn", "dblp-coauthor", True, "model.encoder=gcn"), ("triples", "fb15k-237", False, "method=link"))),
     Case("placement", "com-dblp on four ranks, long enough to be placed by community; too short to be", (20, 10),
          (krein.timed, "com-dblp", "com-dblp train.passes=6", 4), (krein.timed, "com-dblp", "com-dblp", 4),
          [ratio("bytes_per_step", 0.9, upper=True)]),

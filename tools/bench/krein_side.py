@@ -6,7 +6,7 @@ from statistics import mean, median, stdev
 
 import h5py
 
-from bench import inputs, peer_side, quality
+from bench import inputs, peer_side, quality, scorer
 from bench.files import read_embeddings
 from bench.workbench import Failure, Figures, Run, Workbench, recipe_arguments
 
@@ -50,6 +50,19 @@ def table_run(bench: Workbench, graph: str, recipe: str, ranks: int = 1) -> Run:
 
 def timed(bench: Workbench, graph: str, recipe: str, ranks: int = 1) -> Figures:
     return timing(table_run(bench, graph, recipe, ranks))
+
+
+def serial_share(bench: Workbench, graph: str, with_features: bool, recipe: str) -> Figures:
+    """Of 100 steps on 32 threads, which may share cores, at their default batch."""
+    features = ("--features", inputs.file(bench, graph, "features.*")) if with_features else ()
+    settings = f"{recipe} threads=32 train.steps=100 {ALL_EDGES}"
+    return {"share": bench.train(("--edges", inputs.edges(bench, graph), *features), settings).final["serial_share"]}
+
+
+def held_out(bench: Workbench, graph: str, recipe: str, ranks: int) -> Figures:
+    run = bench.train(("--edges", inputs.file(bench, graph, "train.tsv.gz")), f"{recipe} {ALL_EDGES}", ranks)
+    files = (inputs.file(bench, graph, name) for name in ("train.tsv.gz", "test.tsv"))
+    return scorer.exported_links(bench.export(run), *files)
 
 
 def table(bench: Workbench, graph: str, recipe: str, ranks: int = 1) -> Figures:

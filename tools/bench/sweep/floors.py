@@ -79,7 +79,7 @@ def steps(bench: Workbench, run: Run) -> tuple[float, float]:
         vector = 4 * file["outputs"].shape[1] / (2 if model["context"] else 1)
         layers = [layer.size for layer in file.get("layers", {}).values()]
         is_sparse = file["data_form"][1]
-        if "relations" in file:  # the move, and the gradients of the vector and of the relation
+        if has_relations := "relations" in file:  # the move, and the gradients of the vector and of the relation
             moved = model["dim"] ** (2 if model["relations"] == "matrix" else 1)
             flops += 3 * samples * moved * RELATION_OPERATIONS[model["relations"]]
     # An edge is looked up in three arrays, and a move of a walk in two.
@@ -88,7 +88,8 @@ def steps(bench: Workbench, run: Run) -> tuple[float, float]:
     size += 2 * rows * LINE * math.ceil(vector / LINE)
     size += ADAM_BYTES * run.final["step"] * sum(layers[is_sparse:])
     precision = "double" if model["similarity"] in ("poincare", "lorentz") else "float"
-    products = operations(bench, flops, config["train"]["precision"] if layers and not is_sparse else precision)
+    may_round = not is_sparse if layers else has_relations and precision == "float"
+    products = operations(bench, flops, config["train"]["precision"] if may_round else precision)
     return seconds, products + operations(bench, LOSS_OPERATIONS * pairs * forks) + memory(bench, size)
 
 
