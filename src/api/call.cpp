@@ -1,6 +1,7 @@
 #include "api/call.hpp"
 
 #include <list>
+
 #include "comm/job.hpp"
 #include "config/field.hpp"
 #include "core/error.hpp"

@@ -1,5 +1,6 @@
-#include <algorithm>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 #include "api/call.hpp"
 #include "graph/fingerprint.hpp"

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+
 #include "backend/card.hpp"
 #include "backend/step.hpp"
 #include "comm/exchange.hpp"

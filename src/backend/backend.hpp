@@ -1,9 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <string_view>
 
-#include <cmath>
 #include "core/headroom.hpp"
 #include "model/tower.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
-
 #include <optional>
+
 #include "backend/relation_step.hpp"
 #include "core/lookahead.hpp"
 #include "core/parallel.hpp"

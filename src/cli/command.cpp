@@ -1,8 +1,9 @@
 #include "cli/command.hpp"
 
+#include <unistd.h>
+
 #include <cstdio>
 
-#include <unistd.h>
 #include "comm/comm.hpp"
 #include "io/file.hpp"
 #include "io/ordered_text.hpp"

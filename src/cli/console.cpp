@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 
+#include <termios.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,7 +9,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include <termios.h>
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
 

@@ -1,9 +1,10 @@
 // The commands that read or make a graph.
-#include <cmath>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include <fmt/ranges.h>
 #include <algorithm>
+#include <cmath>
+
 #include "cli/command.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"

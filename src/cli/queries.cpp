@@ -2,6 +2,7 @@
 #include <fmt/compile.h>
 
 #include <array>
+
 #include "cli/command.hpp"
 #include "core/error.hpp"
 #include "io/ordered_text.hpp"

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
-#include <cstdlib>
 #include "cli/command.hpp"
 #include "comm/comm.hpp"
 #include "core/error.hpp"

@@ -1,5 +1,6 @@
 #include "comm/job.hpp"
 
+#include <fmt/core.h>
 #include <mpi.h>
 #include <omp.h>
 #include <sched.h>
@@ -10,7 +11,6 @@
 #include <cstdlib>
 #include <thread>
 
-#include <fmt/core.h>
 #include "comm/launcher.hpp"
 #include "core/cores.hpp"
 #include "core/stopwatch.hpp"

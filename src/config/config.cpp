@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <boost/algorithm/string/trim.hpp>
 
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 
 #include "config/field.hpp"
 #include "core/error.hpp"

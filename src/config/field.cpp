@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <boost/algorithm/string.hpp>
 
 #include <algorithm>
-#include <boost/algorithm/string.hpp>
 #include <cmath>
 
 #include "core/error.hpp"

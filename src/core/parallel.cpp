@@ -8,6 +8,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+
 #include "core/cores.hpp"
 #include "core/stopwatch.hpp"
 #include "core/surroundings.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 #include <string_view>
-
 #include <utility>
+
 #include "core/buffer.hpp"
 #include "core/types.hpp"
 

@@ -6,10 +6,10 @@
 #include <cctype>
 #include <charconv>
 #include <map>
-#include <unordered_map>
-
 #include <set>
 #include <span>
+#include <unordered_map>
+
 #include "core/log.hpp"
 #include "io/file.hpp"
 #include "io/read/row.hpp"

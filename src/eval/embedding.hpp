@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "graph/arcs.hpp"
 #include "model/similarity.hpp"
 

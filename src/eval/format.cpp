@@ -1,7 +1,8 @@
 #include "eval/format.hpp"
 
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include <cmath>
 
 #include "core/log.hpp"
 

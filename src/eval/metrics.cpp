@@ -1,8 +1,8 @@
 #include "eval/metrics.hpp"
 
 #include <cmath>
-
 #include <numeric>
+
 #include "core/counting_sort.hpp"
 #include "core/error.hpp"
 #include "core/footprint.hpp"

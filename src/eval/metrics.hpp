@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
-#include <functional>
 #include "eval/embedding.hpp"
 #include "eval/task.hpp"
 

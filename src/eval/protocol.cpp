@@ -1,6 +1,7 @@
 #include "eval/protocol.hpp"
 
 #include <algorithm>
+
 #include "core/random.hpp"
 #include "graph/arrivals.hpp"
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 
-#include <array>
 #include "comm/comm.hpp"
 #include "core/sparse.hpp"
 #include "graph/triples.hpp"

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cmath>
-
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "core/portable.hpp"
 #include "core/types.hpp"
 

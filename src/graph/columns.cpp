@@ -1,6 +1,7 @@
 #include "graph/columns.hpp"
 
 #include <numeric>
+
 #include "core/passes.hpp"
 
 namespace krein {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "comm/exchange.hpp"
 #include "core/parallel.hpp"
 #include "graph/dataset.hpp"

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+
 #include "core/passes.hpp"
 
 namespace krein {

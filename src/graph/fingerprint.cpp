@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include <cmath>
+
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 

@@ -1,6 +1,7 @@
 #include "graph/predictions.hpp"
 
 #include <array>
+
 #include "core/parallel.hpp"
 
 namespace krein {

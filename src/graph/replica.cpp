@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <filesystem>
+
 #include "core/headroom.hpp"
 #include "core/log.hpp"
 

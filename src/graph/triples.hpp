@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <optional>
 #include "comm/comm.hpp"
 #include "core/sparse.hpp"
 #include "graph/node_types.hpp"

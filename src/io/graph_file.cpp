@@ -1,8 +1,8 @@
 #include "io/graph_file.hpp"
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "core/error.hpp"
 #include "graph/blocks.hpp"
 #include "graph/fingerprint.hpp"

@@ -1,5 +1,6 @@
 // Float products where oneDNN is not installed.
 #include <Eigen/Core>
+
 #include <stdexcept>
 
 #include "kernel/gemm_library.hpp"

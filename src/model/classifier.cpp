@@ -1,8 +1,8 @@
 #include "model/classifier.hpp"
 
 #include <cmath>
-
 #include <numeric>
+
 #include "core/error.hpp"
 #include "core/passes.hpp"
 #include "core/random.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "graph/columns.hpp"
 #include "model/network.hpp"
 #include "optim/parameter.hpp"

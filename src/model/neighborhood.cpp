@@ -1,6 +1,7 @@
 #include "model/neighborhood.hpp"
 
 #include <numeric>
+
 #include "core/random.hpp"
 
 namespace krein {

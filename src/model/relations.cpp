@@ -1,6 +1,7 @@
 #include "model/relations.hpp"
 
 #include <numeric>
+
 #include "core/random.hpp"
 
 namespace krein {

@@ -1,8 +1,9 @@
 #include "model/table.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
-#include <fmt/core.h>
 #include "core/random.hpp"
 #include "core/team.hpp"
 #include "graph/columns.hpp"

@@ -1,8 +1,8 @@
 #include "plan/census.hpp"
 
 #include <cmath>
-
 #include <numeric>
+
 #include "core/error.hpp"
 #include "core/footprint.hpp"
 #include "core/parallel.hpp"

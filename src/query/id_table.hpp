@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
-
 #include <map>
 #include <mutex>
+#include <optional>
+
 #include "graph/dataset.hpp"
 #include "krein/input.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-
 #include <list>
+
 #include "io/arrays.hpp"
 #include "krein/requests.hpp"
 #include "run/new_nodes.hpp"

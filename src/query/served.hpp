@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 
-#include <map>
 #include "krein/input.hpp"
 #include "rank/ranking.hpp"
 #include "run/model.hpp"

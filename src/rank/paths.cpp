@@ -1,15 +1,13 @@
 #include "rank/paths.hpp"
 
 #include <algorithm>
-#include <cmath>
-
-#include "graph/product.hpp"
-
 #include <bit>
+#include <cmath>
 #include <functional>
+#include <limits>
 #include <numeric>
 
-#include <limits>
+#include "graph/product.hpp"
 #include "sample/strength.hpp"
 
 namespace krein {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-
 #include <array>
+#include <cmath>
 #include <numbers>
+
 #include "core/footprint.hpp"
 #include "core/random.hpp"
 #include "kernel/vector.hpp"

@@ -1,8 +1,8 @@
 #include "rank/relation_paths.hpp"
 
+#include <bit>
 #include <cmath>
 
-#include <bit>
 #include "core/counting_sort.hpp"
 #include "core/footprint.hpp"
 

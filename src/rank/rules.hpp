@@ -1,9 +1,9 @@
 #pragma once
 
-#include <vector>
-
 #include <bit>
 #include <limits>
+#include <vector>
+
 #include "rank/relation_paths.hpp"
 
 namespace krein {

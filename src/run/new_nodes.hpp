@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "io/load.hpp"
 #include "run/model.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+
 #include "core/team.hpp"
 #include "sample/strata.hpp"
 

@@ -1,8 +1,8 @@
 #include "sample/negatives.hpp"
 
+#include <array>
 #include <cmath>
 
-#include <array>
 #include "core/passes.hpp"
 #include "graph/arcs.hpp"
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
 
-#include <cmath>
 #include "core/footprint.hpp"
 #include "core/headroom.hpp"
 #include "graph/dataset.hpp"

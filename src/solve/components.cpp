@@ -1,8 +1,10 @@
 #include "solve/components.hpp"
 
 #include <boost/pending/disjoint_sets.hpp>
+
 #include <cmath>
 #include <numeric>
+
 #include "core/random.hpp"
 
 namespace krein::solve {

@@ -1,10 +1,11 @@
 // Eigen solves the small matrices; products of tall ones go to the kernels.
 #include "solve/dense.hpp"
 
+#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+
 #include <cmath>
 
-#include <Eigen/Cholesky>
 #include "core/error.hpp"
 #include "core/random.hpp"
 #include "kernel/gemm.hpp"

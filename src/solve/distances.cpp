@@ -7,6 +7,7 @@
 #include <boost/iterator/counting_iterator.hpp>
 #include <boost/iterator/transform_iterator.hpp>
 #include <boost/property_map/function_property_map.hpp>
+
 #include <cmath>
 
 #include "comm/stop.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "core/stopwatch.hpp"
 #include "eval/format.hpp"
 #include "run/checkpoint.hpp"

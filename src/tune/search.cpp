@@ -1,9 +1,9 @@
 #include "tune/search.hpp"
 
 #include <cmath>
+#include <fstream>
 #include <numeric>
 
-#include <fstream>
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/random.hpp"

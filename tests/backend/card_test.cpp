@@ -1,9 +1,10 @@
 // These run on the module that KREIN_CUDA_MODULE names, and otherwise on the host's stand-in for a card.
 #include <dlfcn.h>
-
 #include <fmt/core.h>
+
 #include <cstdlib>
 #include <numeric>
+
 #include "backend/backend.hpp"
 #include "plan/plan.hpp"
 #include "support/graphs.hpp"

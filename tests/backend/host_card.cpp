@@ -1,8 +1,8 @@
 // The pipeline on the host, as a module to load in the place of the CUDA one. Its memory behaves as a card's: it starts
 // as rubbish, and the host faults on touching it other than through platform.hpp.
 #include <sys/mman.h>
-
 #include <Eigen/Core>
+
 #include <cstring>
 
 #include "backend/device/pipeline.hpp"

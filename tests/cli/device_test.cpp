@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+
 #include "support/graphs.hpp"
 #include "support/inputs.hpp"
 #include "support/program.hpp"

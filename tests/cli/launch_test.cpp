@@ -1,8 +1,8 @@
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sched.h>
 #include <unistd.h>
 
-#include <fmt/core.h>
 #include "support/graphs.hpp"
 #include "support/inputs.hpp"
 #include "support/program.hpp"

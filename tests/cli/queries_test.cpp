@@ -1,6 +1,6 @@
 #include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
+
 #include <set>
 
 #include "io/file.hpp"

@@ -1,12 +1,12 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
-
-#include <map>
 #include <nlohmann/json.hpp>
+
+#include <fstream>
+#include <map>
 #include <numeric>
 #include <set>
 
-#include <fstream>
 #include "core/random.hpp"
 #include "io/hdf5.hpp"
 #include "support/inputs.hpp"

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <cmath>
-
 #include <set>
+
 #include "eval/protocol.hpp"
 #include "graph/split.hpp"
 #include "plan/plan.hpp"

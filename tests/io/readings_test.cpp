@@ -1,9 +1,10 @@
 // What a file states is obeyed; where it is ambiguous, each reading that the message offers is run.
-#include <sstream>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <array>
+#include <sstream>
+
 #include "io/load.hpp"
 #include "io/ordered_text.hpp"
 #include "support/inputs.hpp"

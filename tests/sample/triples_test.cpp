@@ -2,9 +2,9 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <map>
 
-#include <cmath>
 #include "support/formulas.hpp"
 #include "support/training.hpp"
 #include "support/world.hpp"

@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+
 #include <sstream>
 
 #include "eval/format.hpp"

@@ -1,10 +1,11 @@
 // Trains on a ring of nodes whose features are their positions, and then places a node that was not in it.
 //
 //   mpirun -np 2 example [RUN_FOLDER]
+#include <krein/krein.hpp>
+
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
-#include <krein/krein.hpp>
 #include <numbers>
 
 namespace {

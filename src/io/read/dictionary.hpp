@@ -1,10 +1,10 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <span>
 #include <string_view>
 
-#include <charconv>
 #include "graph/dataset.hpp"
 #include "io/lookup.hpp"
 #include "io/read/assembly.hpp"

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
-
 #include <tuple>
+
 #include "io/read/document.hpp"
 #include "io/read/formats.hpp"
 

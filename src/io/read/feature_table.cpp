@@ -1,11 +1,12 @@
 // Features as delimited text: CSV, LINQS .content, GloVe and word2vec text, and rows of `id index:value`.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include "io/read/feature_columns.hpp"
 #include "io/read/formats.hpp"
 

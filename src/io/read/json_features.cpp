@@ -1,7 +1,8 @@
 // Features as a JSON object of index lists, {"id": [3, 17, 3]}, as MUSAE publishes them (Rozemberczki et al. 2021).
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <istream>
-#include <nlohmann/json.hpp>
 
 #include "io/read/formats.hpp"
 

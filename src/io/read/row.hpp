@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "core/error.hpp"
 #include "core/sparse.hpp"
 #include "io/read/doubt.hpp"

@@ -1,13 +1,13 @@
 #include "io/read/stream.hpp"
 
+#include <iconv.h>
 #include <isa-l/igzip_lib.h>
 
+#include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <utility>
 
-#include <iconv.h>
-#include <algorithm>
-#include <cerrno>
 #include "core/error.hpp"
 #include "io/file.hpp"
 #include "io/read/archive.hpp"

@@ -2,10 +2,11 @@
 // call's seconds with the operations and the bytes of memory that it cannot do without.
 //
 //   krein_time_api EDGES [KEY=VALUE]...
+#include <krein/krein.hpp>
+
 #include <algorithm>
 #include <fstream>
 #include <iostream>
-#include <krein/krein.hpp>
 #include <random>
 #include <set>
 
