@@ -5,6 +5,7 @@ import pty
 import signal
 import subprocess
 import sys
+import termios
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -152,3 +153,15 @@ def test_tutorial_runs(tmp_path):
         output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
     ]
     assert all(any(part in page for page in pages) for part in ("<details>", "krein.Run of", "<iframe"))
+
+
+@pytest.mark.parametrize(("mode", "left"), [(termios.OPOST, 0), (termios.OPOST | termios.ONLCR,) * 2])
+def test_the_program_changes_only_a_terminal_that_translates_nothing(mode, left):
+    ours, theirs = pty.openpty()
+    attributes = termios.tcgetattr(theirs)
+    attributes[1] = mode
+    termios.tcsetattr(theirs, termios.TCSANOW, attributes)
+    subprocess.run([os.environ["KREIN"], "--version"], stdout=theirs, check=True)
+    assert termios.tcgetattr(theirs)[1] == left
+    os.close(ours)
+    os.close(theirs)
