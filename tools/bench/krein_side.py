@@ -54,9 +54,10 @@ def timed(bench: Workbench, graph: str, recipe: str, ranks: int = 1) -> Figures:
 
 def serial_share(bench: Workbench, graph: str, with_features: bool, recipe: str) -> Figures:
     """Of 100 steps on 32 threads, which may share cores, at their default batch."""
+    edges = inputs.file(bench, graph, "edges.tsv" if with_features else "train.tsv.gz")
     features = ("--features", inputs.file(bench, graph, "features.*")) if with_features else ()
-    settings = f"{recipe} threads=32 train.steps=100 {ALL_EDGES}"
-    return {"share": bench.train(("--edges", inputs.edges(bench, graph), *features), settings).final["serial_share"]}
+    run = bench.train(("--edges", edges, *features), f"{recipe} threads=32 train.steps=100 {ALL_EDGES}")
+    return {"share": run.final["serial_share"]}
 
 
 def held_out(bench: Workbench, graph: str, recipe: str, ranks: int) -> Figures:
@@ -72,7 +73,7 @@ def table(bench: Workbench, graph: str, recipe: str, ranks: int = 1) -> Figures:
 
 def rmat(bench: Workbench, nodes: int, edges: int, ranks: int = 1) -> Figures:
     """Loads, trains briefly, saves and exports. A pass's time is worked out from the step rate."""
-    recipe = f"com-dblp model.dim=64 train.steps=300 {ALL_EDGES}"
+    recipe = f"com-dblp model.dim=64 train.passes=auto train.steps=300 {ALL_EDGES}"
     run = bench.train(("--edges", bench.once(inputs.rmat, nodes, edges)), recipe, ranks)
     export = bench.krein("export", run.folder, "--out", bench.new_path("export.h5"), ranks=ranks)
     with h5py.File(run.embeddings) as file:

@@ -115,8 +115,9 @@ def classification(embeddings: Path, labels: Path, repeats: int = 5) -> Means:
     for seed in range(repeats):
         train, test = np.array_split(np.random.default_rng(seed).permutation(len(nodes)), 2)
         classifier = OneVsRestClassifier(LogisticRegression(solver="liblinear")).fit(inputs[train], truth[train])
+        # By probability, since a class that the training half lacks has none, but a margin of 0, which would win.
         predicted = np.zeros_like(truth[test])
-        for chosen, scores, own in zip(predicted, classifier.decision_function(inputs[test]), truth[test], strict=True):
+        for chosen, scores, own in zip(predicted, classifier.predict_proba(inputs[test]), truth[test], strict=True):
             chosen[np.argsort(scores)[-own.sum() :]] = True
         for average in means:
             means[average] += 100 * f1_score(truth[test], predicted, average=average, zero_division=0) / repeats
