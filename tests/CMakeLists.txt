@@ -18,6 +18,8 @@ find_path(KREIN_THRUST_INCLUDE thrust/sort.h PATH_SUFFIXES cccl REQUIRED)
 add_library(krein_host_card MODULE backend/host_card.cpp)
 target_include_directories(krein_host_card SYSTEM PRIVATE "${KREIN_THRUST_INCLUDE}")
 target_compile_definitions(krein_host_card PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+# Thrust dispatches on null references to its empty systems.
+target_compile_options(krein_host_card PRIVATE -fno-sanitize=null)
 target_link_libraries(krein_host_card PRIVATE krein_internal Eigen3::Eigen)
 set_target_properties(krein_host_card PROPERTIES CXX_VISIBILITY_PRESET hidden)
 set_source_files_properties(backend/card_test.cpp cli/device_test.cpp PROPERTIES COMPILE_DEFINITIONS
