@@ -113,12 +113,18 @@ TEST_CASE("recommendations are exactly the candidates that are not yet neighbour
   Arguments arguments{
       "neighbors",      moved.run, "--all", "-k", "1000", "--candidates", moved.write("some.txt", candidates),
       "--exclude-known"};
-  const std::string out = krein_ok(arguments, 3).out;
+  const auto rows = rows_of(krein_ok(arguments, 3).out);
   std::set<std::pair<Node, Node>> found;
-  for (const Cells& row : rows_of(out)) found.emplace(std::stoi(row[0]), std::stoi(row[2]));
+  for (const Cells& row : rows) found.emplace(std::stoi(row[0]), std::stoi(row[2]));
   CHECK(found == expected);
   arguments.back() = "--exclude=" + moved.write("known.tsv", edge_list(moved.edges)).string();
-  CHECK(krein_ok(arguments).out == out);
+  const auto alone = rows_of(krein_ok(arguments).out);
+  REQUIRE(alone.size() == rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    CHECK(std::equal(rows[i].begin(), rows[i].begin() + 3, alone[i].begin()));
+    // Eigen rounds the ranker's large products otherwise than the small ones' kernel does.
+    CHECK(std::stod(alone[i][3]) == doctest::Approx(std::stod(rows[i][3])));
+  }
   CHECK_SAYS(refused({"embed", moved.run, "--features", moved / "some.txt", "--out", moved / "new.h5"}), "table");
 }
 

@@ -5,6 +5,7 @@
 #include "eval/format.hpp"
 #include "io/file.hpp"
 #include "io/hdf5.hpp"
+#include "kernel/gemm.hpp"
 #include "model/feature_encoder.hpp"
 #include "run/folder.hpp"
 #include "support/graphs.hpp"
@@ -219,7 +220,7 @@ TEST_CASE("a setting that the plan would ignore or override is refused, and the 
            {"loss.kind=ranking loss.negative_weight=2", "loss.negative_weight: 2 would have no effect"},
            {"method=deepwalk sample.batch=20", "whole groups"},
            {"train.passes=2", "train.steps is given too"},
-           {"model.similarity=poincare train.precision=bf16", "always in float"},
+           {"model.similarity=poincare train.precision=bf16", kernel::has_bf16() ? "always in float" : "has no bf16"},
            {"walk.window=3", "have a window"},
            {"hybrid.dim=2", "not hybrid"},
            {"method=eigenmaps", "takes no steps"}}) {
